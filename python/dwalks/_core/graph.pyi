@@ -1,0 +1,36 @@
+from typing import TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["CoreGraph"]
+
+_Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
+_Weights: TypeAlias = NDArray[np.float64 | np.float32 | np.int64 | np.uint8]
+
+@final
+class CoreGraph:
+    @staticmethod
+    def from_csr(
+        offsets: NDArray[np.int64], targets: _Indices, weights: _Weights | None, directed: bool
+    ) -> CoreGraph: ...
+    @staticmethod
+    def from_edges(
+        node_count: int,
+        sources: _Indices,
+        targets: _Indices,
+        weights: _Weights | None,
+        directed: bool,
+    ) -> CoreGraph: ...
+    def to_csr(
+        self,
+    ) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.float64] | None]: ...
+    def count_loops(self) -> int: ...
+    @property
+    def node_count(self) -> int: ...
+    @property
+    def arc_count(self) -> int: ...
+    @property
+    def symmetric(self) -> bool: ...
+    @property
+    def weighted(self) -> bool: ...

@@ -1,0 +1,1 @@
+"""The computing calls: each checks its input, runs the Rust core and wraps the answer."""

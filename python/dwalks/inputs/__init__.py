@@ -1,0 +1,1 @@
+"""Files and objects in; graphs, labels and seed sets out."""

@@ -1,0 +1,1 @@
+"""Results as table files and pictures."""

@@ -1,0 +1,25 @@
+//! The ways in which a call can fail.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The caller's data or options are wrong; the message says how.
+    #[error("{0}")]
+    Input(String),
+    /// The job would not fit in memory, and was not started.
+    #[error("{0}")]
+    Memory(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns an [`Error::Input`] with a formatted message.
+#[macro_export]
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::error::Error::Input(format!($($message)*)))
+    };
+}

@@ -1,0 +1,196 @@
+//! A canonical sparse matrix in the caller's numbering: what every source of graphs produces.
+
+use std::ops::Range;
+
+use num_traits::AsPrimitive;
+use rayon::prelude::*;
+
+use super::edges::{self, EdgeList};
+use crate::error::Result;
+use crate::limits::MAX_NODES;
+use crate::refuse;
+use crate::runtime::{Job, memory};
+
+/// Each row ascends without repeats, and weights are positive and finite.
+#[derive(Debug, PartialEq)]
+pub struct Csr {
+    pub offsets: Vec<u64>,
+    pub targets: Vec<u32>,
+    /// None when every arc weighs 1.
+    pub weights: Option<Vec<f64>>,
+}
+
+/// Arcs per task: enough to hide the cost of scheduling, few enough to balance and to stop soon.
+const TASK_ARCS: u64 = 1 << 16;
+
+impl Csr {
+    /// Copies and checks a matrix of unknown quality. Repeated entries add up and zeros go. Unless
+    /// `directed`, each pair takes the larger of its two directions.
+    pub fn from_matrix<I: AsPrimitive<i64> + Sync, W: AsPrimitive<f64> + Sync>(
+        offsets: &[i64],
+        targets: &[I],
+        weights: Option<&[W]>,
+        directed: bool,
+        job: &Job,
+    ) -> Result<Self> {
+        let node_count = offsets.len().saturating_sub(1);
+        check_size(node_count, targets.len())?;
+        let offsets: Vec<u64> = offsets.iter().map(|&offset| offset as u64).collect();
+        let arc_count = offsets.last().map_or(0, |&last| last as usize);
+        let shortest = weights.map_or(targets.len(), |weights| weights.len().min(targets.len()));
+        if offsets.first() != Some(&0) || !offsets.is_sorted() || arc_count > shortest {
+            refuse!("the matrix is corrupt: its row offsets must rise from 0 to its entry count");
+        }
+        let targets = copy_nodes(&targets[..arc_count], node_count)?;
+        let weights = copy_weights(weights.map(|weights| &weights[..arc_count]))?;
+        job.check()?;
+        let csr = Self { offsets, targets, weights };
+        if csr.is_canonical() && (directed || csr.is_symmetric()) {
+            return Ok(csr);
+        }
+        let mut sources = memory::zeros(arc_count)?;
+        for node in 0..node_count {
+            sources[csr.span(node)].fill(node as u32);
+        }
+        let list = EdgeList { sources, targets: csr.targets, weights: csr.weights };
+        edges::to_csr(node_count, list, directed, job)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn span(&self, node: usize) -> Range<usize> {
+        self.offsets[node] as usize..self.offsets[node + 1] as usize
+    }
+
+    fn is_canonical(&self) -> bool {
+        let ascends = |node| {
+            let row = &self.targets[self.span(node)];
+            row.iter().zip(row.iter().skip(1)).fold(true, |ascends, (a, b)| ascends & (a < b))
+        };
+        row_tasks(&self.offsets).into_par_iter().all(|mut nodes| nodes.all(ascends))
+            && self.weights.as_ref().is_none_or(|weights| !weights.contains(&0.0))
+    }
+
+    /// Compares a 64-bit fingerprint of the arcs with that of the reversed arcs. Unlike looking up
+    /// each reverse arc, this reads memory in order; it errs about once in 2^64 graphs.
+    pub fn is_symmetric(&self) -> bool {
+        let imbalance = |node: usize| {
+            self.span(node).fold(0u64, |sum, arc| {
+                let (source, target) = (node as u64, u64::from(self.targets[arc]));
+                let pair = mix(source.min(target) << 32 | source.max(target));
+                let print = self
+                    .weights
+                    .as_ref()
+                    .map_or(pair, |weights| mix(pair ^ weights[arc].to_bits()));
+                sum.wrapping_add(print.wrapping_mul(source.cmp(&target) as i64 as u64))
+            })
+        };
+        let task_sum = |nodes: Range<usize>| nodes.map(imbalance).fold(0, u64::wrapping_add);
+        row_tasks(&self.offsets).into_par_iter().map(task_sum).reduce(|| 0, u64::wrapping_add) == 0
+    }
+
+    pub fn transpose(&self, job: &Job) -> Result<Self> {
+        let mut offsets: Vec<u64> = memory::zeros(self.offsets.len())?;
+        for targets in self.targets.chunks(TASK_ARCS as usize) {
+            job.check()?;
+            targets.iter().for_each(|&target| offsets[target as usize + 1] += 1);
+        }
+        (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
+        let (targets, weights) = rayon::join(
+            || self.transposed(&offsets, job, |node, _| node as u32),
+            || {
+                let weights = self.weights.as_ref()?;
+                Some(self.transposed(&offsets, job, |_, arc| weights[arc]))
+            },
+        );
+        Ok(Self { offsets, targets: targets?, weights: weights.transpose()? })
+    }
+
+    /// `value(source, arc)` for each arc, in the order of the transpose with these `offsets`.
+    fn transposed<T: bytemuck::Zeroable>(
+        &self,
+        offsets: &[u64],
+        job: &Job,
+        value: impl Fn(usize, usize) -> T,
+    ) -> Result<Vec<T>> {
+        let mut values = memory::zeros(self.targets.len())?;
+        let mut next = offsets.to_vec();
+        for node in 0..self.node_count() {
+            job.check()?;
+            for arc in self.span(node) {
+                let slot = &mut next[self.targets[arc] as usize];
+                values[*slot as usize] = value(node, arc);
+                *slot += 1;
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// Refuses a graph that is past the limits or that this machine could not hold.
+pub fn check_size(node_count: usize, arc_count: usize) -> Result<()> {
+    if node_count > MAX_NODES {
+        refuse!("the graph has {node_count} nodes, and the limit is {MAX_NODES}");
+    }
+    let bytes = (node_count * 40).saturating_add(arc_count.saturating_mul(8));
+    memory::require(bytes, None, &format!("a graph of {node_count} nodes and {arc_count} arcs"))
+}
+
+/// Copies node numbers, and checks the copy, since the caller's array may change under us.
+pub fn copy_nodes<I: AsPrimitive<i64> + Sync>(nodes: &[I], node_count: usize) -> Result<Vec<u32>> {
+    let mut copy: Vec<u32> = memory::zeros(nodes.len())?;
+    let tasks = copy.par_chunks_mut(TASK_ARCS as usize).zip(nodes.par_chunks(TASK_ARCS as usize));
+    let in_range = tasks.all(|(copy, nodes)| {
+        for (slot, node) in copy.iter_mut().zip(nodes) {
+            *slot = u32::try_from(node.as_()).unwrap_or(u32::MAX);
+        }
+        copy.iter().fold(true, |in_range, &node| in_range & (node < node_count as u32))
+    });
+    if !in_range {
+        refuse!("the matrix is corrupt: it has an index outside its {node_count} rows and columns");
+    }
+    Ok(copy)
+}
+
+/// Copies and checks weights, unless they are all 1.
+pub fn copy_weights<W: AsPrimitive<f64> + Sync>(weights: Option<&[W]>) -> Result<Option<Vec<f64>>> {
+    let all_ones =
+        |chunk: &[W]| chunk.iter().fold(true, |ones, weight| ones & (weight.as_() == 1.0));
+    let Some(weights) =
+        weights.filter(|weights| !weights.par_chunks(TASK_ARCS as usize).all(all_ones))
+    else {
+        return Ok(None);
+    };
+    let copy: Vec<f64> =
+        weights.par_iter().with_min_len(TASK_ARCS as usize).map(|weight| weight.as_()).collect();
+    let is_bad = |weight: &&f64| !(0.0..f64::INFINITY).contains(*weight);
+    if let Some(bad) =
+        copy.par_chunks(TASK_ARCS as usize).find_map_first(|chunk| chunk.iter().find(is_bad))
+    {
+        refuse!("a weight is {bad}, but weights must be finite and not negative");
+    }
+    Ok(Some(copy))
+}
+
+/// Splits the rows into consecutive ranges of about equal work, so that hubs do not unbalance it.
+pub fn row_tasks(offsets: &[u64]) -> Vec<Range<usize>> {
+    let row_count = offsets.len() - 1;
+    let mut tasks = Vec::new();
+    let mut start = 0;
+    while start < row_count {
+        let ends = &offsets[start + 1..=row_count.min(start + TASK_ARCS as usize / 8)];
+        let end = start + ends.partition_point(|&end| end <= offsets[start] + TASK_ARCS).max(1);
+        tasks.push(start..end);
+        start = end;
+    }
+    tasks
+}
+
+/// The SplitMix64 finaliser: a bijection whose every output bit depends on every input bit.
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}

@@ -1,0 +1,99 @@
+//! The validated, immutable graph.
+//!
+//! Callers number their *nodes* 0..n. Inside, each node has a *row*, and rows go from the busiest
+//! node to the least busy: the rows that are read most share cache lines and pages, and neighbouring
+//! rows are equally long, so the loop over a row's arcs is predicted. A row lists its arcs in
+//! ascending order of node, so sums over them do not depend on this renumbering.
+
+mod arcs;
+mod csr;
+pub mod edges;
+mod order;
+mod weights;
+
+pub use arcs::Arcs;
+pub use csr::{Csr, check_size, copy_nodes, copy_weights};
+pub use weights::WeightScale;
+
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::runtime::Job;
+use order::Order;
+
+pub struct Graph {
+    order: Order,
+    outgoing: Arcs,
+    /// None when the graph is symmetric.
+    incoming: Option<Arcs>,
+    scale: WeightScale,
+    degrees: Vec<f64>,
+}
+
+impl Graph {
+    pub fn new(mut csr: Csr, job: &Job) -> Result<Self> {
+        let scale = WeightScale::normalise(&mut csr.weights)?;
+        let transpose = if csr.is_symmetric() { None } else { Some(csr.transpose(job)?) };
+        let order = Order::by_degree(&csr, transpose.as_ref());
+        let outgoing = Arcs::new(csr, &order, job)?;
+        let incoming = transpose.map(|csr| Arcs::new(csr, &order, job)).transpose()?;
+        let degrees = outgoing.row_weights();
+        Ok(Self { order, outgoing, incoming, scale, degrees })
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.order.nodes.len()
+    }
+
+    pub fn arc_count(&self) -> usize {
+        self.outgoing.targets().len()
+    }
+
+    pub fn loop_count(&self) -> usize {
+        let has_loop = |&row: &usize| self.outgoing.neighbours(row).contains(&(row as u32));
+        (0..self.node_count()).into_par_iter().with_min_len(4096).filter(has_loop).count()
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        self.incoming.is_none()
+    }
+
+    /// The node in each row.
+    pub fn nodes(&self) -> &[u32] {
+        &self.order.nodes
+    }
+
+    /// The row of each node.
+    pub fn rows(&self) -> &[u32] {
+        &self.order.rows
+    }
+
+    /// The first rows have so many arcs that their sums need more than single precision.
+    pub fn hub_count(&self) -> usize {
+        self.order.hub_count
+    }
+
+    pub fn outgoing(&self) -> &Arcs {
+        &self.outgoing
+    }
+
+    pub fn incoming(&self) -> &Arcs {
+        self.incoming.as_ref().unwrap_or(&self.outgoing)
+    }
+
+    /// The total weight that leaves each row, in the units of [`Self::scale`].
+    pub fn degrees(&self) -> &[f64] {
+        &self.degrees
+    }
+
+    pub fn scale(&self) -> &WeightScale {
+        &self.scale
+    }
+
+    /// The matrix that the graph was made from.
+    pub fn to_csr(&self, job: &Job) -> Result<Csr> {
+        let mut csr = self.outgoing.to_csr(&self.order, job)?;
+        self.scale.restore(&mut csr.weights, csr.targets.len());
+        Ok(csr)
+    }
+}

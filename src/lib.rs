@@ -1,0 +1,12 @@
+//! Discriminative random walks on a frozen CSR graph.
+//!
+//! Data flows one way: `read` → `graph` → `kernel` → `decide` → `write`. Only `python` knows of
+//! Python.
+
+pub mod error;
+pub mod graph;
+pub mod limits;
+pub mod runtime;
+
+#[cfg(feature = "python")]
+mod python;

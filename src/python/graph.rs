@@ -1,0 +1,142 @@
+//! Graphs from and to NumPy arrays.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use super::call::Control;
+use crate::error::Result;
+use crate::graph::edges::{self, EdgeList};
+use crate::graph::{Csr, Graph, check_size, copy_nodes, copy_weights};
+use crate::refuse;
+use crate::runtime::Job;
+
+#[pymodule]
+pub mod graph {
+    #[pymodule_export]
+    use super::CoreGraph;
+}
+
+#[derive(FromPyObject)]
+enum Indices<'py> {
+    Narrow(PyReadonlyArray1<'py, i32>),
+    Wide(PyReadonlyArray1<'py, i64>),
+}
+
+#[derive(FromPyObject)]
+enum Weights<'py> {
+    Double(PyReadonlyArray1<'py, f64>),
+    Single(PyReadonlyArray1<'py, f32>),
+    Whole(PyReadonlyArray1<'py, i64>),
+    Byte(PyReadonlyArray1<'py, u8>),
+}
+
+/// Evaluates `$body` with `$indices` and `$weights` as slices of whatever type they hold.
+macro_rules! with_slices {
+    ($indices:ident, $weights:ident => $body:expr) => {
+        match &$indices {
+            Indices::Narrow(array) => with_slices!(@ $indices = array, $weights => $body),
+            Indices::Wide(array) => with_slices!(@ $indices = array, $weights => $body),
+        }
+    };
+    (@ $indices:ident = $array:ident, $weights:ident => $body:expr) => {{
+        let $indices = $array.as_slice()?;
+        match &$weights {
+            None => { let $weights = None::<&[f64]>; $body }
+            Some(Weights::Double(array)) => { let $weights = Some(array.as_slice()?); $body }
+            Some(Weights::Single(array)) => { let $weights = Some(array.as_slice()?); $body }
+            Some(Weights::Whole(array)) => { let $weights = Some(array.as_slice()?); $body }
+            Some(Weights::Byte(array)) => { let $weights = Some(array.as_slice()?); $body }
+        }
+    }};
+}
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Matrix<'py> = (Array<'py, u64>, Array<'py, u32>, Option<Array<'py, f64>>);
+
+#[pyclass(frozen, module = "dwalks._core.graph")]
+pub struct CoreGraph(pub Graph);
+
+impl CoreGraph {
+    fn build(py: Python<'_>, csr: impl FnOnce(&Job) -> Result<Csr> + Send) -> PyResult<Self> {
+        Control::default().run(py, |job| Graph::new(csr(job)?, job).map(Self))
+    }
+}
+
+#[pymethods]
+impl CoreGraph {
+    #[staticmethod]
+    fn from_csr(
+        py: Python<'_>,
+        offsets: PyReadonlyArray1<'_, i64>,
+        targets: Indices<'_>,
+        weights: Option<Weights<'_>>,
+        directed: bool,
+    ) -> PyResult<Self> {
+        let offsets = offsets.as_slice()?;
+        with_slices!(targets, weights => {
+            Self::build(py, |job| Csr::from_matrix(offsets, targets, weights, directed, job))
+        })
+    }
+
+    #[staticmethod]
+    fn from_edges(
+        py: Python<'_>,
+        node_count: usize,
+        sources: Indices<'_>,
+        targets: Indices<'_>,
+        weights: Option<Weights<'_>>,
+        directed: bool,
+    ) -> PyResult<Self> {
+        let control = Control::default();
+        control.run(py, |_| check_size(node_count, 0))?;
+        let sources = match &sources {
+            Indices::Narrow(array) => {
+                array.as_slice().map(|nodes| control.run(py, |_| copy_nodes(nodes, node_count)))
+            }
+            Indices::Wide(array) => {
+                array.as_slice().map(|nodes| control.run(py, |_| copy_nodes(nodes, node_count)))
+            }
+        }??;
+        with_slices!(targets, weights => Self::build(py, |job| {
+            if targets.len() != sources.len() || weights.is_some_and(|all| all.len() != sources.len()) {
+                refuse!("sources, targets and weights must be equally long");
+            }
+            let (targets, weights) = (copy_nodes(targets, node_count)?, copy_weights(weights)?);
+            edges::to_csr(node_count, EdgeList { sources, targets, weights }, directed, job)
+        }))
+    }
+
+    fn to_csr<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        let Csr { offsets, targets, weights } =
+            Control::default().run(py, |job| self.0.to_csr(job))?;
+        Ok((
+            offsets.into_pyarray(py),
+            targets.into_pyarray(py),
+            weights.map(|all| all.into_pyarray(py)),
+        ))
+    }
+
+    fn count_loops(&self, py: Python<'_>) -> PyResult<usize> {
+        Control::default().run(py, |_| Ok(self.0.loop_count()))
+    }
+
+    #[getter]
+    fn node_count(&self) -> usize {
+        self.0.node_count()
+    }
+
+    #[getter]
+    fn arc_count(&self) -> usize {
+        self.0.arc_count()
+    }
+
+    #[getter]
+    fn symmetric(&self) -> bool {
+        self.0.is_symmetric()
+    }
+
+    #[getter]
+    fn weighted(&self) -> bool {
+        self.0.outgoing().weights().is_some()
+    }
+}

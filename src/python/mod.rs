@@ -1,0 +1,29 @@
+//! The Python binding, a file per area. Each function releases the GIL, calls the core and maps
+//! its errors. The stubs are in `python/dwalks/_core/`.
+
+#[cfg(target_os = "linux")]
+mod allocator;
+mod call;
+mod graph;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::graph::graph;
+
+    use super::*;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Without an entry of its own, `from dwalks._core.graph import ...` would not find an area.
+        let modules = module.py().import("sys")?.getattr("modules")?;
+        for (name, area) in module.dict() {
+            if area.is_instance_of::<PyModule>() {
+                modules.set_item(format!("dwalks._core.{name}"), area)?;
+            }
+        }
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))
+    }
+}

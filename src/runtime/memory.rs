@@ -1,0 +1,59 @@
+//! How much memory a job may use, and large arrays that fail with an error, not an abort.
+
+use bytemuck::Zeroable;
+use sysinfo::System;
+
+use crate::error::{Error, Result};
+
+/// The share of the available memory that a job takes unless told otherwise.
+const DEFAULT_SHARE: f64 = 0.75;
+/// Asking the system takes longer than a job that is smaller than this.
+const NEGLIGIBLE: usize = 32 << 20;
+
+/// The bytes that a job may use: the user's `limit`, or else a safe share of what is available.
+/// A job passes the most that it could put to use as `wanted`.
+pub fn budget(limit: Option<usize>, wanted: usize) -> usize {
+    limit.unwrap_or_else(|| {
+        if wanted <= NEGLIGIBLE {
+            NEGLIGIBLE
+        } else {
+            (available() as f64 * DEFAULT_SHARE) as usize
+        }
+    })
+}
+
+/// Refuses `what` unless the `needed` bytes fit the [`budget`].
+pub fn require(needed: usize, limit: Option<usize>, what: &str) -> Result<()> {
+    let budget = budget(limit, needed);
+    if needed <= budget {
+        return Ok(());
+    }
+    let bound = if limit.is_some() { "max_memory is" } else { "this machine can spare" };
+    let (needed, budget) = (describe(needed, f64::ceil), describe(budget, f64::floor));
+    Err(Error::Memory(format!("{what} needs {needed} of memory, but {bound} {budget}")))
+}
+
+/// An array of zeros, whose pages cost nothing until they are written.
+pub fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        let size = describe(len.saturating_mul(size_of::<T>()), f64::ceil);
+        Error::Memory(format!("could not allocate {size} of memory"))
+    })
+}
+
+fn available() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory();
+    // A container's own "free" figure counts the page cache as used, though it can be reclaimed.
+    let container =
+        system.cgroup_limits().map(|limit| limit.total_memory.saturating_sub(limit.rss));
+    system.available_memory().min(container.unwrap_or(u64::MAX))
+}
+
+fn describe(bytes: usize, round: fn(f64) -> f64) -> String {
+    let (unit, name) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
+        .into_iter()
+        .find(|&(unit, _)| bytes as f64 >= unit)
+        .unwrap_or((1e3, "kB"));
+    format!("{} {name}", round(bytes as f64 / unit * 100.0) / 100.0)
+}
