@@ -4,8 +4,10 @@
 //! Python.
 
 pub mod error;
+pub mod escape;
 pub mod graph;
 pub mod limits;
+pub mod read;
 pub mod runtime;
 
 #[cfg(feature = "python")]

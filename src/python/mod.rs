@@ -5,6 +5,7 @@
 mod allocator;
 mod call;
 mod graph;
+mod ids;
 
 use pyo3::prelude::*;
 
@@ -12,6 +13,8 @@ use pyo3::prelude::*;
 mod _core {
     #[pymodule_export]
     use super::graph::graph;
+    #[pymodule_export]
+    use super::ids::ids;
 
     use super::*;
 

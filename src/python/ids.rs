@@ -1,0 +1,138 @@
+//! Text ids, which become Python strings only on demand.
+
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use super::call::Control;
+use crate::error::{Error, Result};
+use crate::read::ids::{ABSENT, Interner, TextIds, Texts};
+
+#[pymodule]
+pub mod ids {
+    #[pymodule_export]
+    use super::PyTextIds;
+}
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Parts<'py> = (PyReadonlyArray1<'py, u8>, PyReadonlyArray1<'py, u64>);
+
+/// Rows between two looks at Ctrl-C.
+const STRIDE: usize = 1 << 16;
+
+#[pyclass(frozen, name = "TextIds", module = "dwalks._core.ids")]
+pub struct PyTextIds(pub TextIds);
+
+impl From<Texts> for PyTextIds {
+    fn from(texts: Texts) -> Self {
+        Self(TextIds::new(texts))
+    }
+}
+
+/// A column of text: Python strings, or the arrays of `to_arrays`.
+fn column(values: &Bound<'_, PyAny>) -> PyResult<Texts> {
+    if let Ok((text, offsets)) = values.extract::<Parts>() {
+        return Ok(Texts::from_parts(text.to_vec()?, offsets.to_vec()?)?);
+    }
+    let mut texts = Texts::default();
+    for value in values.try_iter()? {
+        texts.push(value?.cast::<PyString>()?.to_str()?.as_bytes());
+    }
+    Ok(texts)
+}
+
+pub fn to_list<'py, 'a>(
+    py: Python<'py>,
+    texts: impl ExactSizeIterator<Item = &'a [u8]>,
+) -> PyResult<Bound<'py, PyList>> {
+    let strings = texts.map(|text| PyString::from_bytes(py, text));
+    PyList::new(py, strings.collect::<PyResult<Vec<_>>>()?)
+}
+
+/// Numbers the texts of equally long columns, reading them row by row.
+fn intern(py: Python<'_>, columns: &[Texts]) -> PyResult<(Texts, Vec<Vec<i32>>)> {
+    Control::default().run(py, |job| {
+        let rows = columns.first().map_or(0, Texts::len);
+        if columns.iter().any(|column| column.len() != rows) {
+            return Err(Error::Input("the columns must be equally long".into()));
+        }
+        let mut interner = Interner::default();
+        let mut codes: Vec<_> = columns.iter().map(|_| Vec::with_capacity(rows)).collect();
+        let mut turns = (0..columns.len()).cycle();
+        (0..rows).step_by(STRIDE).try_for_each(|start| -> Result<()> {
+            let cells = (start..rows.min(start + STRIDE))
+                .flat_map(|row| columns.iter().map(move |column| column.get(row)));
+            interner.add(cells, |code| codes[turns.next().unwrap_or(0)].push(code as i32))?;
+            job.check()
+        })?;
+        Ok((interner.finish(), codes))
+    })
+}
+
+#[pymethods]
+impl PyTextIds {
+    #[new]
+    fn new(ids: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let (distinct, codes) = intern(ids.py(), &[column(ids)?])?;
+        if let Some((&code, _)) = codes[0].iter().zip(0..).find(|&(&code, row)| code != row) {
+            let id = String::from_utf8_lossy(distinct.get(code as usize));
+            return Err(Error::Input(format!("the node {id:?} is named twice")).into());
+        }
+        Ok(distinct.into())
+    }
+
+    #[staticmethod]
+    fn intern<'py>(
+        py: Python<'py>,
+        columns: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<(Self, Vec<Array<'py, i32>>)> {
+        let columns = columns.iter().map(column).collect::<PyResult<Vec<_>>>()?;
+        let (distinct, codes) = intern(py, &columns)?;
+        Ok((distinct.into(), codes.into_iter().map(|codes| codes.into_pyarray(py)).collect()))
+    }
+
+    #[staticmethod]
+    fn from_arrays(
+        text: PyReadonlyArray1<'_, u8>,
+        offsets: PyReadonlyArray1<'_, u64>,
+    ) -> PyResult<Self> {
+        Ok(Texts::from_parts(text.to_vec()?, offsets.to_vec()?)?.into())
+    }
+
+    fn to_arrays<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, u64>) {
+        let texts = self.0.texts();
+        (PyArray1::from_slice(py, texts.bytes()), PyArray1::from_slice(py, texts.offsets()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<impl IntoPyObject<'py>> {
+        Ok((py.get_type::<Self>().getattr("from_arrays")?, self.to_arrays(py)))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.texts().len()
+    }
+
+    fn find<'py>(&self, py: Python<'py>, ids: &Bound<'py, PyAny>) -> PyResult<Array<'py, i64>> {
+        let ids = column(ids)?;
+        let positions = py.detach(|| self.0.find(ids.iter()))?;
+        let widen = |position| if position == ABSENT { -1 } else { i64::from(position) };
+        Ok(PyArray1::from_iter(py, positions.into_iter().map(widen)))
+    }
+
+    fn take<'py>(
+        &self,
+        py: Python<'py>,
+        positions: PyReadonlyArray1<'py, i64>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (texts, positions) = (self.0.texts(), positions.as_array().to_vec());
+        if let Some(position) = positions.iter().find(|&&at| at as usize >= texts.len()) {
+            return Err(PyIndexError::new_err(format!("there is no id at position {position}")));
+        }
+        to_list(py, positions.iter().map(|&position| texts.get(position as usize)))
+    }
+
+    fn to_list<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        to_list(py, self.0.texts().iter())
+    }
+}

@@ -1,0 +1,180 @@
+//! The hash table behind text ids.
+//!
+//! A large table misses the cache on nearly every lookup, and a general-purpose map would wait for
+//! those misses one at a time. This one works on a group of ids at once, so that they overlap. An id
+//! of up to 11 bytes, as most numbers are, sits in its slot and costs one miss; it is never parsed,
+//! so `007` stays apart from `7`, and a large number costs what a small one does.
+
+use std::hash::BuildHasher;
+use std::hint::black_box;
+
+use foldhash::quality::RandomState;
+
+use super::ids::Texts;
+use crate::error::Result;
+use crate::runtime::memory;
+
+/// The position of an id that is not in the table.
+pub const ABSENT: u32 = u32::MAX;
+
+const GROUP: usize = 64;
+const SHORT: usize = 11;
+/// In a key's top byte, where a short id has its length.
+const LONG: u32 = 0xFF << 24;
+/// A long id's slot holds its offset above this many bits of its length.
+const LENGTH_BITS: u32 = 20;
+const LENGTH_MASK: u64 = (1 << LENGTH_BITS) - 1;
+
+/// The low word is a short id's head, or where a long id is. The high word is the key's tail, above
+/// the position plus one. All zeros is empty.
+type Slot = [u64; 2];
+
+#[derive(Clone, Copy, Default)]
+struct Key<'a> {
+    id: &'a [u8],
+    hash: u64,
+    head: u64,
+    /// A short id's length and last bytes, or `LONG` and some of the hash.
+    tail: u32,
+}
+
+pub struct Index {
+    /// A power of two in length, and at most half full.
+    slots: Vec<Slot>,
+    hasher: RandomState,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self { slots: vec![[0; 2]], hasher: RandomState::default() }
+    }
+}
+
+impl Index {
+    /// Indexes `texts`, with room for `more`.
+    pub fn of(texts: &Texts, more: usize) -> Result<Self> {
+        let slots = memory::zeros((2 * (texts.len() + more)).next_power_of_two())?;
+        let mut index = Self { slots, hasher: RandomState::default() };
+        let (mut ids, mut keys, mut position) = (texts.iter(), Vec::new(), 0);
+        while index.next_group(texts, &mut ids, &mut keys) {
+            for key in &keys {
+                if let (slot, ABSENT) = index.probe(texts, key) {
+                    index.fill(slot, key, texts, position);
+                }
+                position += 1;
+            }
+        }
+        Ok(index)
+    }
+
+    pub fn find<'a>(
+        &self,
+        texts: &Texts,
+        mut ids: impl Iterator<Item = &'a [u8]>,
+        mut found: impl FnMut(&[u8], u32),
+    ) {
+        let mut keys = Vec::with_capacity(GROUP);
+        while self.next_group(texts, &mut ids, &mut keys) {
+            keys.iter().for_each(|key| found(key.id, self.probe(texts, key).1));
+        }
+    }
+
+    pub fn add<'a>(
+        &mut self,
+        texts: &mut Texts,
+        mut ids: impl Iterator<Item = &'a [u8]>,
+        mut added: impl FnMut(u32),
+    ) -> Result<()> {
+        let mut keys = Vec::with_capacity(GROUP);
+        loop {
+            if 2 * (texts.len() + GROUP) > self.slots.len() {
+                // Free the old table first: the new one is made from the texts.
+                *self = Self::default();
+                *self = Self::of(texts, GROUP)?;
+            }
+            if !self.next_group(texts, &mut ids, &mut keys) {
+                return Ok(());
+            }
+            for key in &keys {
+                let (slot, mut position) = self.probe(texts, key);
+                if position == ABSENT {
+                    position = texts.len() as u32;
+                    texts.push(key.id);
+                    self.fill(slot, key, texts, position);
+                }
+                added(position);
+            }
+        }
+    }
+
+    /// Takes the next ids, and brings what their lookups will read into the cache.
+    #[inline]
+    fn next_group<'a>(
+        &self,
+        texts: &Texts,
+        ids: &mut impl Iterator<Item = &'a [u8]>,
+        keys: &mut Vec<Key<'a>>,
+    ) -> bool {
+        keys.clear();
+        keys.extend(ids.take(GROUP).map(|id| self.key(id)));
+        let first_slot = |key: &Key| self.slots[key.hash as usize & (self.slots.len() - 1)];
+        black_box(keys.iter().fold(0, |sum, key| sum ^ first_slot(key)[1]));
+        if keys.iter().any(|key| key.tail >= LONG) {
+            black_box(keys.iter().fold(0, |sum, key| {
+                let start = (first_slot(key)[0] >> LENGTH_BITS) as usize;
+                let byte = |at| texts.bytes().get(at).copied().unwrap_or(0);
+                sum ^ byte(start) ^ byte(start + key.id.len())
+            }));
+        }
+        !keys.is_empty()
+    }
+
+    #[inline(always)]
+    fn key<'a>(&self, id: &'a [u8]) -> Key<'a> {
+        let len = id.len();
+        let word = |at: usize| u32::from_le_bytes(id[at..at + 4].try_into().expect("four bytes"));
+        let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+        // The pieces overlap, but together with the length they determine the id.
+        let (head, last) = match len {
+            0 => (0, 0),
+            1..4 => (join(u32::from_le_bytes([id[0], id[len / 2], id[len - 1], 0]), 0), 0),
+            4..=SHORT => (join(word(0), word(len.min(8) - 4)), word(len - 4) >> 8),
+            _ => {
+                let hash = self.hasher.hash_one(id);
+                return Key { id, hash, head: 0, tail: LONG | (hash >> 40) as u32 };
+            }
+        };
+        let tail = (len as u32) << 24 | last;
+        Key { id, hash: self.hasher.hash_one((head, tail)), head, tail }
+    }
+
+    /// The slot that has this key or would get it, and the position that it holds.
+    #[inline(always)]
+    fn probe(&self, texts: &Texts, key: &Key) -> (usize, u32) {
+        let mut slot = key.hash as usize;
+        loop {
+            slot &= self.slots.len() - 1;
+            let [head, rest] = self.slots[slot];
+            let position = (rest as u32).wrapping_sub(1);
+            let is_same_id = || match head & LENGTH_MASK {
+                _ if key.tail < LONG => head == key.head,
+                LENGTH_MASK => texts.get(position as usize) == key.id,
+                len => &texts.bytes()[(head >> LENGTH_BITS) as usize..][..len as usize] == key.id,
+            };
+            if rest == 0 || ((rest >> 32) as u32 == key.tail && is_same_id()) {
+                return (slot, position);
+            }
+            slot += 1;
+        }
+    }
+
+    #[inline]
+    fn fill(&mut self, slot: usize, key: &Key, texts: &Texts, position: u32) {
+        let head = if key.tail < LONG {
+            key.head
+        } else {
+            texts.offsets()[position as usize] << LENGTH_BITS | LENGTH_MASK.min(key.id.len() as u64)
+        };
+        self.slots[slot] = [head, u64::from(key.tail) << 32 | u64::from(position + 1)];
+    }
+}
