@@ -21,7 +21,7 @@ pub struct Csr {
 }
 
 /// Arcs per task: enough to hide the cost of scheduling, few enough to balance and to stop soon.
-const TASK_ARCS: u64 = 1 << 16;
+const TASK_ARCS: u64 = 1 << 14;
 
 impl Csr {
     /// Copies and checks a matrix of unknown quality. Repeated entries add up and zeros go. Unless

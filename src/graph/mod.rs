@@ -9,6 +9,7 @@ mod arcs;
 mod csr;
 pub mod edges;
 mod order;
+pub mod reach;
 mod weights;
 
 pub use arcs::Arcs;

@@ -6,6 +6,7 @@ mod allocator;
 mod call;
 mod graph;
 mod ids;
+mod walks;
 
 use pyo3::prelude::*;
 
@@ -15,6 +16,8 @@ mod _core {
     use super::graph::graph;
     #[pymodule_export]
     use super::ids::ids;
+    #[pymodule_export]
+    use super::walks::walks;
 
     use super::*;
 

@@ -1,6 +1,7 @@
 //! How much memory a job may use, and large arrays that fail with an error, not an abort.
 
 use bytemuck::Zeroable;
+use ndarray::Array2;
 use sysinfo::System;
 
 use crate::error::{Error, Result};
@@ -24,7 +25,16 @@ pub fn budget(limit: Option<usize>, wanted: usize) -> usize {
 
 /// Refuses `what` unless the `needed` bytes fit the [`budget`].
 pub fn require(needed: usize, limit: Option<usize>, what: &str) -> Result<()> {
-    let budget = budget(limit, needed);
+    require_within(needed, budget(limit, needed), limit, what)
+}
+
+/// As [`require`], for a `budget` that has been worked out already.
+pub fn require_within(
+    needed: usize,
+    budget: usize,
+    limit: Option<usize>,
+    what: &str,
+) -> Result<()> {
     if needed <= budget {
         return Ok(());
     }
@@ -39,6 +49,12 @@ pub fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
         let size = describe(len.saturating_mul(size_of::<T>()), f64::ceil);
         Error::Memory(format!("could not allocate {size} of memory"))
     })
+}
+
+/// A row-major table of [`zeros`].
+pub fn table<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> {
+    let values = zeros(rows.saturating_mul(columns))?;
+    Ok(Array2::from_shape_vec((rows, columns), values).expect("the shape has that many values"))
 }
 
 fn available() -> u64 {

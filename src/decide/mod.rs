@@ -1,0 +1,4 @@
+//! From the kernel's scores to answers.
+
+pub mod classify;
+pub mod verdict;

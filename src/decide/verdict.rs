@@ -1,0 +1,130 @@
+//! Turns a table of scores into probabilities, labels and statuses.
+
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::graph::reach::{self, NEVER};
+use crate::kernel::{Real, SeedSets};
+use crate::runtime::Job;
+
+/// In the order of `STATUSES` in the Python package.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Status {
+    Seed,
+    Predicted,
+    Tie,
+    TooFar,
+    Unreachable,
+}
+
+/// An answer for every node.
+pub struct Verdict<T> {
+    pub proba: Array2<T>,
+    /// The class, or -1 for none.
+    pub codes: Vec<i32>,
+    /// The probability of that class, or NaN.
+    pub confidence: Vec<T>,
+    pub statuses: Vec<u8>,
+    /// The length that would reach every node that is too far, or 0 if none is.
+    pub needed_length: u32,
+}
+
+impl<T: Real> Verdict<T> {
+    /// The bytes that a verdict takes while it is made.
+    pub fn bytes(node_count: usize, class_count: usize) -> usize {
+        node_count.saturating_mul((class_count + 1) * size_of::<T>() + 29)
+    }
+
+    /// Decides by `weigh(node, scores, weights)`, which gives each class a weight in proportion to
+    /// its probability, and returns whether the weights can be trusted. Returns None if underflow
+    /// has spoilt the weights of a node that a walk of at most `length` steps reaches.
+    pub fn decide(
+        graph: &Graph,
+        sets: &SeedSets,
+        priors: &[f64],
+        length: usize,
+        mut proba: Array2<T>,
+        job: &Job,
+        weigh: impl Fn(usize, &[T], &mut [f64]) -> bool + Sync,
+    ) -> Result<Option<Self>> {
+        let (node_count, class_count) = proba.dim();
+        let mut codes = vec![-1; node_count];
+        for (code, set) in sets.iter().enumerate() {
+            set.iter().for_each(|&row| codes[graph.nodes()[row as usize] as usize] = code as i32);
+        }
+        let mut confidence = vec![T::default(); node_count];
+        let mut statuses = vec![0; node_count];
+        // Rounding errors grow like a random walk over the steps.
+        let tie = 1.0 - 32.0 * T::EPSILON * (length as f64).sqrt();
+
+        let nodes_per_task = (1usize << 15).div_ceil(class_count);
+        let table = proba.as_slice_mut().expect("the table is row-major");
+        let tasks = (
+            table.par_chunks_mut(nodes_per_task * class_count),
+            codes.par_chunks_mut(nodes_per_task),
+            confidence.par_chunks_mut(nodes_per_task),
+            statuses.par_chunks_mut(nodes_per_task),
+        );
+        tasks.into_par_iter().enumerate().try_for_each(
+            |(task, (table, codes, confidence, statuses))| {
+                let mut weights = vec![0.0; class_count];
+                for (index, scores) in table.chunks_exact_mut(class_count).enumerate() {
+                    let status;
+                    if codes[index] >= 0 {
+                        weights.fill(0.0);
+                        weights[codes[index] as usize] = 1.0;
+                        status = Status::Seed;
+                    } else if weigh(task * nodes_per_task + index, scores, &mut weights) {
+                        (codes[index], status) = choose(&weights, tie);
+                    } else {
+                        weights.copy_from_slice(priors);
+                        status = Status::Unreachable;
+                    }
+                    let total: f64 = weights.iter().sum();
+                    scores
+                        .iter_mut()
+                        .zip(&weights)
+                        .for_each(|(score, weight)| *score = T::round_from(weight / total));
+                    confidence[index] = scores
+                        .get(codes[index] as usize)
+                        .copied()
+                        .unwrap_or(T::round_from(f64::NAN));
+                    statuses[index] = status as u8;
+                }
+                job.check()
+            },
+        )?;
+
+        let open = codes.iter().zip(graph.rows()).filter(|(code, _)| **code < 0);
+        let open: Vec<u32> = open.map(|(_, &row)| row).collect();
+        let mut needed_length = 0;
+        for (row, shortest) in open.iter().zip(reach::shortest_walks(graph, sets, &open, job)?) {
+            if shortest as usize <= length {
+                return Ok(None);
+            } else if shortest != NEVER {
+                statuses[graph.nodes()[*row as usize] as usize] = Status::TooFar as u8;
+                needed_length = needed_length.max(shortest);
+            }
+        }
+        Ok(Some(Self { proba, codes, confidence, statuses, needed_length }))
+    }
+
+    pub fn round<O: Real>(self) -> Verdict<O> {
+        let round = |value: T| O::round_from(value.into());
+        let Self { proba, codes, confidence, statuses, needed_length } = self;
+        let confidence = confidence.into_iter().map(round).collect();
+        Verdict { proba: proba.mapv_into_any(round), codes, confidence, statuses, needed_length }
+    }
+}
+
+/// The first class whose weight is at least `tie` times the largest.
+fn choose(weights: &[f64], tie: f64) -> (i32, Status) {
+    let bar =
+        tie * weights.iter().fold(0.0, |best, &weight| if weight > best { weight } else { best });
+    let leaders = weights.iter().filter(|&&weight| weight >= bar).count();
+    let first = weights.iter().position(|&weight| weight >= bar).unwrap_or_default();
+    (first as i32, if leaders > 1 { Status::Tie } else { Status::Predicted })
+}

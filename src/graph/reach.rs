@@ -1,0 +1,121 @@
+//! Which rows D-walks can reach, by counting hops alone, so that no underflow can hide one.
+//!
+//! The shortest D-walk through a row goes from the nearest seed of a set to the row, and on to the
+//! nearest seed of the same set. Being shortest, neither leg passes another seed of that set.
+
+use rayon::prelude::*;
+
+use super::{Arcs, Graph};
+use crate::error::Result;
+use crate::runtime::Job;
+
+/// The distance of a row that cannot be reached.
+pub const NEVER: u32 = u32::MAX;
+
+/// The hops from the nearest of `sources` to each row, along `arcs`, whose reverse is `reversed`.
+pub fn hops<'a>(
+    arcs: &Arcs,
+    reversed: &Arcs,
+    sources: impl IntoIterator<Item = &'a u32>,
+    job: &Job,
+) -> Result<Vec<u32>> {
+    let mut hops = vec![NEVER; arcs.row_count()];
+    let mut frontier: Vec<u32> = sources.into_iter().copied().collect();
+    frontier.iter().for_each(|&row| hops[row as usize] = 0);
+    let mut depth = 0;
+    while !frontier.is_empty() {
+        let frontier_arcs: usize = frontier.iter().map(|&row| arcs.span(row as usize).len()).sum();
+        let mut next = Vec::new();
+        if frontier_arcs > (arcs.targets().len() + arcs.row_count()) / 16 {
+            // Against a large frontier, most rows that are left find a parent among their first arcs.
+            let is_next = |&row: &u32| {
+                let is_parent = |&parent: &u32| hops[parent as usize] == depth;
+                hops[row as usize] == NEVER
+                    && job.check().is_ok()
+                    && reversed.neighbours(row as usize).iter().any(is_parent)
+            };
+            next = (0..hops.len() as u32)
+                .into_par_iter()
+                .with_min_len(1 << 14)
+                .filter(is_next)
+                .collect();
+            next.iter().for_each(|&row| hops[row as usize] = depth + 1);
+        } else {
+            for &row in frontier.iter().flat_map(|&row| arcs.neighbours(row as usize)) {
+                if hops[row as usize] == NEVER {
+                    hops[row as usize] = depth + 1;
+                    next.push(row);
+                }
+            }
+        }
+        job.check()?;
+        (frontier, depth) = (next, depth + 1);
+    }
+    Ok(hops)
+}
+
+/// For each of `rows`, which must be in no set, the length of the shortest D-walk through it.
+pub fn shortest_walks(
+    graph: &Graph,
+    sets: &[Vec<u32>],
+    rows: &[u32],
+    job: &Job,
+) -> Result<Vec<u32>> {
+    let has_arcs = |&row: &u32| {
+        !graph.outgoing().span(row as usize).is_empty()
+            && !graph.incoming().span(row as usize).is_empty()
+    };
+    if !rows.iter().any(has_arcs) {
+        return Ok(vec![NEVER; rows.len()]);
+    }
+    // Pooling the sets is exact on a symmetric graph, and a lower bound on a directed one.
+    let pooled = round_trips(graph, sets.iter().flatten(), rows, job)?;
+    if graph.is_symmetric() || sets.len() == 1 {
+        return Ok(pooled);
+    }
+    let mut shortest = vec![NEVER; rows.len()];
+    for batch in sets.chunks(rayon::current_num_threads()) {
+        if shortest == pooled {
+            break;
+        }
+        let trips: Vec<_> = batch
+            .par_iter()
+            .map(|set| round_trips(graph, set.iter(), rows, job))
+            .collect::<Result<_>>()?;
+        for trips in trips {
+            shortest
+                .iter_mut()
+                .zip(trips)
+                .for_each(|(shortest, trip)| *shortest = trip.min(*shortest));
+        }
+    }
+    Ok(shortest)
+}
+
+/// Whether any set has a D-walk of at most `length` steps through a row outside it.
+pub fn any_walk_within(graph: &Graph, sets: &[Vec<u32>], length: usize, job: &Job) -> Result<bool> {
+    for set in sets {
+        let rows: Vec<u32> = (0..graph.node_count() as u32).collect();
+        if round_trips(graph, set.iter(), &rows, job)?
+            .iter()
+            .any(|&trip| (1..=length).contains(&(trip as usize)))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn round_trips<'a>(
+    graph: &Graph,
+    seeds: impl Iterator<Item = &'a u32> + Clone,
+    rows: &[u32],
+    job: &Job,
+) -> Result<Vec<u32>> {
+    let (outgoing, incoming) = (graph.outgoing(), graph.incoming());
+    let there = hops(outgoing, incoming, seeds.clone(), job)?;
+    let back =
+        if graph.is_symmetric() { None } else { Some(hops(incoming, outgoing, seeds, job)?) };
+    let back = back.as_ref().unwrap_or(&there);
+    Ok(rows.iter().map(|&row| there[row as usize].saturating_add(back[row as usize])).collect())
+}

@@ -1,0 +1,220 @@
+//! The two number types, their vectors, and the choice of instructions at run time.
+//!
+//! No code here fuses a multiply with an add or sums across lanes, so a column has the same bits
+//! at every width and on every processor.
+
+use bytemuck::Pod;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
+
+use crate::error::Result;
+use crate::graph::Arcs;
+use crate::refuse;
+
+/// The bytes in a row of a plane. The widest is one cache line.
+pub const ROW_BYTES: [usize; 3] = [64, 32, 16];
+pub const MAX_LANES: usize = 16;
+/// Walks start from this in place of 1, which moves more of the number range below the start.
+pub const fn unit<T: Real>() -> f64 {
+    power_of_two(T::UNIT_EXPONENT)
+}
+/// Smaller values become 0: subnormal arithmetic is slow, and a known loss can be bounded.
+pub const fn floor<T: Real>() -> f64 {
+    power_of_two(T::FLOOR_EXPONENT)
+}
+
+pub trait Real: SimdFloatElement + Pod + Send + Sync + PartialOrd + Into<f64> {
+    const UNIT_EXPONENT: i64;
+    const FLOOR_EXPONENT: i64;
+    /// The widest spread of weights for which unit² × spread × length cannot overflow.
+    const MAX_SPREAD: f64;
+    const EPSILON: f64;
+    type Narrow<S: Simd>: SimdFloat<S, Element = Self>;
+    type Medium<S: Simd>: SimdFloat<S, Element = Self>;
+    type Wide<S: Simd>: SimdFloat<S, Element = Self>;
+
+    fn round_from(value: f64) -> Self;
+    fn weights(arcs: &Arcs) -> Option<&[Self]>;
+}
+
+impl Real for f32 {
+    const UNIT_EXPONENT: i64 = 44;
+    const FLOOR_EXPONENT: i64 = -63;
+    const MAX_SPREAD: f64 = power_of_two(20);
+    const EPSILON: f64 = f32::EPSILON as f64;
+    type Narrow<S: Simd> = f32x4<S>;
+    type Medium<S: Simd> = f32x8<S>;
+    type Wide<S: Simd> = f32x16<S>;
+
+    #[inline(always)]
+    fn round_from(value: f64) -> Self {
+        value as f32
+    }
+
+    fn weights(arcs: &Arcs) -> Option<&[Self]> {
+        arcs.single_weights()
+    }
+}
+
+impl Real for f64 {
+    const UNIT_EXPONENT: i64 = 160;
+    const FLOOR_EXPONENT: i64 = -1000;
+    const MAX_SPREAD: f64 = power_of_two(680);
+    const EPSILON: f64 = f64::EPSILON;
+    type Narrow<S: Simd> = f64x2<S>;
+    type Medium<S: Simd> = f64x4<S>;
+    type Wide<S: Simd> = f64x8<S>;
+
+    #[inline(always)]
+    fn round_from(value: f64) -> Self {
+        value
+    }
+
+    fn weights(arcs: &Arcs) -> Option<&[Self]> {
+        arcs.weights()
+    }
+}
+
+const fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// Work on rows, written once for any vector type. `run` and all that it calls in its loops must be
+/// `#[inline(always)]`, or they are compiled without the chosen instructions.
+pub trait RowWork<T: Real> {
+    type Output;
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> Self::Output;
+}
+
+/// An instruction set, and the number of lanes in a row.
+#[derive(Clone, Copy)]
+pub struct Vectors {
+    pub level: Level,
+    pub lanes: usize,
+}
+
+impl Vectors {
+    /// Call it inside each task: a closure that rayon runs has lost the instruction set.
+    pub fn execute<T: Real, W: RowWork<T>>(self, work: W) -> W::Output {
+        #[inline(always)]
+        fn at_width<T: Real, S: Simd, W: RowWork<T>>(simd: S, lanes: usize, work: W) -> W::Output {
+            match lanes * size_of::<T>() {
+                16 => work.run::<S, T::Narrow<S>>(simd),
+                32 => work.run::<S, T::Medium<S>>(simd),
+                _ => work.run::<S, T::Wide<S>>(simd),
+            }
+        }
+        dispatch!(self.level, simd => at_width(simd, self.lanes, work))
+    }
+}
+
+/// The instruction sets that this machine has, best first.
+pub fn instruction_sets() -> Vec<(&'static str, Level)> {
+    #[allow(unused_variables)]
+    let best = Level::new();
+    let found = [
+        #[cfg(target_arch = "x86_64")]
+        best.as_avx512().map(|simd| ("avx512", Level::Avx512(simd))),
+        #[cfg(target_arch = "x86_64")]
+        best.as_avx2().map(|simd| ("avx2", Level::Avx2(simd))),
+        #[cfg(target_arch = "x86_64")]
+        best.as_sse4_2().map(|simd| ("sse4.2", Level::Sse4_2(simd))),
+        #[cfg(target_arch = "aarch64")]
+        best.as_neon().map(|simd| ("neon", Level::Neon(simd))),
+        Some(("baseline", Level::baseline())),
+    ];
+    found.into_iter().flatten().collect()
+}
+
+/// The instruction set of this name, or else the best.
+pub fn instruction_set(name: Option<&str>) -> Result<Level> {
+    match instruction_sets().into_iter().find(|set| name.is_none_or(|name| name == set.0)) {
+        Some((_, level)) => Ok(level),
+        None => refuse!("this processor has no instruction set {:?}", name.unwrap_or_default()),
+    }
+}
+
+#[inline(always)]
+pub fn load<S: Simd, V: SimdFloat<S>>(simd: S, values: &[V::Element], row: usize) -> V {
+    V::from_slice(simd, &values[row * V::LEN..][..V::LEN])
+}
+
+#[inline(always)]
+pub fn store<S: Simd, V: SimdFloat<S>>(vector: V, values: &mut [V::Element], row: usize) {
+    vector.store_slice(&mut values[row * V::LEN..][..V::LEN]);
+}
+
+/// Starts to fetch `values[index]` into the cache. The index may be out of range.
+#[inline(always)]
+#[allow(unused_variables)]
+pub fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that cannot fault, and every x86-64 has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that cannot fault.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
+
+/// A hub's sum. In single precision, a million equal terms would be off by a hundredth.
+#[derive(Clone, Copy, Default)]
+pub struct HubSum([f64; MAX_LANES]);
+
+impl HubSum {
+    #[inline(always)]
+    pub fn add<T: Real, S: Simd, V: SimdFloat<S, Element = T>>(&mut self, term: V) {
+        for lane in 0..V::LEN {
+            self.0[lane] += term[lane].into();
+        }
+    }
+
+    #[inline(always)]
+    pub fn round<T: Real, S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> V {
+        V::from_fn(simd, |lane| T::round_from(self.0[lane]))
+    }
+}
+
+/// Turns sums into rows: divides by the degree, and drops what falls below the floor.
+pub struct Finisher<V> {
+    floor: V,
+    dropped: V,
+}
+
+impl<V> Finisher<V> {
+    #[inline(always)]
+    pub fn new<T: Real, S: Simd>(simd: S) -> Self
+    where
+        V: SimdFloat<S, Element = T>,
+    {
+        Self {
+            floor: V::splat(simd, T::round_from(floor::<T>())),
+            dropped: V::splat(simd, T::default()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn finish<T: Real, S: Simd>(&mut self, sum: V, inverse_degree: T) -> V
+    where
+        V: SimdFloat<S, Element = T>,
+    {
+        let value = sum * inverse_degree;
+        let kept = value.simd_ge(self.floor).select(value, V::splat(sum.token(), T::default()));
+        self.dropped = self.dropped.max(value - kept);
+        kept
+    }
+
+    /// A bit for each lane that lost a value.
+    #[inline(always)]
+    pub fn lossy_lanes<T: Real, S: Simd>(self) -> u64
+    where
+        V: SimdFloat<S, Element = T>,
+    {
+        self.dropped.simd_gt(V::splat(self.dropped.token(), T::default())).to_bitmask()
+    }
+}

@@ -1,0 +1,131 @@
+//! Takes one tile of seed sets through its layers, and returns Σ_t forward_t · backward_(L-t).
+//!
+//! The two directions meet in the middle. The first half of the layers is stored. Each layer t of
+//! the second half is multiplied with layer L - t as it is made, and takes that one's place, so L
+//! steps need L / 2 layers. Where even those do not fit, only checkpoints are stored, and the layers
+//! between two of them are made again when their turn comes.
+
+use super::lanes::Real;
+use super::layers::{Layer, Layers};
+use super::plane::Plane;
+use crate::error::Result;
+use crate::runtime::Job;
+
+/// Which layers of a run are stored.
+#[derive(Clone, Copy)]
+pub struct Storage {
+    /// The last layer that is made before any is consumed.
+    middle: usize,
+    /// Every layer whose step is a multiple of this is stored, and so are the last this many.
+    stride: usize,
+}
+
+impl Storage {
+    /// For a run that reports at these ascending lengths. With checkpoints, there must be just one.
+    pub fn new(lengths: &[usize], checkpoints: bool) -> Self {
+        let (longest, shorter) = lengths.split_last().expect("a run has a length");
+        let middle = longest.div_ceil(2).max(shorter.last().copied().unwrap_or(0));
+        Self { middle, stride: if checkpoints { middle.isqrt().max(2) } else { 1 } }
+    }
+
+    /// The most layers that exist at once.
+    pub fn peak(self) -> usize {
+        let checkpointed = self.middle / self.stride + self.stride + 1;
+        checkpointed.min(self.middle).max(2)
+    }
+
+    fn keeps(self, step: usize) -> bool {
+        step > 0 && (step.is_multiple_of(self.stride) || step + self.stride > self.middle)
+    }
+}
+
+/// Calls `report(layers, length, visits, returned)` at each of the ascending `lengths`.
+pub fn run<T: Real>(
+    layers: &mut Layers<T>,
+    lengths: &[usize],
+    storage: Storage,
+    job: &Job,
+    mut report: impl FnMut(&Layers<T>, usize, &Plane<T>, Vec<f64>) -> Result<()>,
+) -> Result<()> {
+    let mut finish = |layers: &mut Layers<T>, length, mut visits, returned| {
+        layers.mask_visits(&mut visits);
+        report(layers, length, &visits, returned)?;
+        layers.release([visits]);
+        Result::Ok(())
+    };
+    let longest = lengths[lengths.len() - 1];
+
+    let mut stored = Vec::new();
+    for step in 1..=storage.middle {
+        let returned =
+            extend(layers, &mut stored, |step| storage.keeps(step), lengths.contains(&step))?;
+        if let Some(returned) = returned {
+            let visits = meet_stored(layers, &stored, step)?;
+            finish(layers, step, visits, returned)?;
+        }
+        job.advance(1);
+    }
+
+    let mut visits = meet_stored(layers, &stored, longest)?;
+    let mut layer = stored.pop().expect("the middle layer is stored");
+    for step in storage.middle + 1..longest {
+        let early = take(layers, &mut stored, longest - step)?;
+        let mut next = layers.consume(&layer, early, &mut visits)?;
+        layers.mask(&mut next);
+        layers.release(std::mem::replace(&mut layer, next).planes);
+        job.advance(1);
+    }
+    layers.release(stored.into_iter().flat_map(|layer| layer.planes));
+    let last = layers.close(&layer)?;
+    let returned = layers.returned(&last);
+    layers.release(layer.planes.into_iter().chain(last.planes));
+    job.advance(1);
+    finish(layers, longest, visits, returned)
+}
+
+/// Stores the next layer, and lets the one before go unless it is kept. Returns Z if asked.
+fn extend<T: Real>(
+    layers: &mut Layers<T>,
+    stored: &mut Vec<Layer<T>>,
+    keeps: impl Fn(usize) -> bool,
+    wants_returned: bool,
+) -> Result<Option<Vec<f64>>> {
+    let previous = stored.pop().map_or_else(|| layers.start(), Ok)?;
+    let mut next = layers.grow(&previous)?;
+    let returned = wants_returned.then(|| layers.returned(&next));
+    layers.mask(&mut next);
+    if keeps(previous.step) {
+        stored.push(previous)
+    } else {
+        layers.release(previous.planes)
+    }
+    stored.push(next);
+    Ok(returned)
+}
+
+/// Takes out the layer of this step, making it again if need be. Later ones are dropped.
+fn take<T: Real>(
+    layers: &mut Layers<T>,
+    stored: &mut Vec<Layer<T>>,
+    step: usize,
+) -> Result<Layer<T>> {
+    loop {
+        match stored.pop_if(|layer| layer.step >= step) {
+            Some(layer) if layer.step == step => return Ok(layer),
+            Some(layer) => layers.release(layer.planes),
+            None => drop(extend(layers, stored, |step| step > 0, false)?),
+        }
+    }
+}
+
+/// The terms of the sum for `length` whose two layers are both stored, from the middle outwards.
+fn meet_stored<T: Real>(
+    layers: &mut Layers<T>,
+    stored: &[Layer<T>],
+    length: usize,
+) -> Result<Plane<T>> {
+    let latest = stored[stored.len() - 1].step;
+    let at = |step: usize| &stored[stored.len() - 1 - (latest - step)];
+    let steps = length.div_ceil(2)..=latest.min(length - 1);
+    layers.meet(&steps.map(|step| (at(step), at(length - step))).collect::<Vec<_>>())
+}

@@ -1,0 +1,33 @@
+//! The one primitive: a graph and K seed sets in, n × K betweenness out.
+//!
+//! | paper | here |
+//! |---|---|
+//! | a_t / degree | the *forward* value of layer t |
+//! | h_t = b_1 + … + b_t | the *backward* value of layer t |
+//! | Σ a_t · h_(L-t) / degree | `Visits` |
+//! | Z | `Column::returned` |
+//!
+//! Both values obey one recurrence: a row is the weighted sum of its neighbours' rows in the layer
+//! before, over its degree; then the set's own seeds are overwritten, forward with 0 and backward
+//! with 1. That is the mask M.
+//!
+//! `plan` cuts the sets into tiles that fit memory. `lattice` takes one tile through the layers,
+//! by `push` while they are sparse and by `pull` after that. `visits` is what it hands over.
+
+mod betweenness;
+mod lanes;
+mod lattice;
+mod layers;
+mod plan;
+mod plane;
+mod pull;
+mod push;
+mod seeds;
+mod visits;
+
+pub use betweenness::{ColumnWork, betweenness, fill_columns, redo_lost};
+pub use lanes::{Real, instruction_set, instruction_sets};
+pub use plan::{Plan, Settings};
+pub use plane::Part;
+pub use seeds::SeedSets;
+pub use visits::{Column, Visits};

@@ -1,0 +1,48 @@
+//! Seed sets, checked against a graph.
+
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::refuse;
+
+/// Each set lists rows of the graph, ascending and without repeats.
+pub struct SeedSets(Vec<Vec<u32>>);
+
+impl SeedSets {
+    /// Set k has the nodes `members[offsets[k]..offsets[k + 1]]`.
+    pub fn new(graph: &Graph, offsets: &[i64], members: &[i64]) -> Result<Self> {
+        let set = |span: &[i64]| {
+            let Some(nodes) = members.get(span[0] as usize..span[1] as usize) else {
+                refuse!("the offsets of the seed sets must ascend within their members");
+            };
+            let row = |&node: &i64| graph.rows().get(node as usize).copied();
+            match nodes.iter().map(row).collect() {
+                Some(rows) => Ok(rows),
+                None => refuse!("a seed is not one of the graph's {} nodes", graph.node_count()),
+            }
+        };
+        offsets.par_windows(2).map(set).collect::<Result<_>>().map(Self::from_rows)
+    }
+
+    pub fn from_rows(mut sets: Vec<Vec<u32>>) -> Self {
+        sets.par_iter_mut().for_each(|rows| {
+            rows.sort_unstable();
+            rows.dedup();
+        });
+        Self(sets)
+    }
+
+    /// Just the sets with these indices.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        Self(indices.iter().map(|&index| self.0[index].clone()).collect())
+    }
+}
+
+impl std::ops::Deref for SeedSets {
+    type Target = [Vec<u32>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}

@@ -1,0 +1,76 @@
+//! What the kernel hands over for one tile at one length.
+
+use super::lanes::{Real, floor, unit};
+use super::plane::{Part, Rows};
+use crate::graph::Graph;
+
+/// A value must be this many times what underflow could have taken from it.
+const TRUST: f64 = 1e6;
+
+/// The totals of one seed set.
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    /// Z: the share of walks that end within the length.
+    pub returned: f64,
+    /// Betweenness is visits × degree × this. It is 0 if no walk ends.
+    pub scale: f64,
+    /// Visits below this may be wrong through underflow. It is 0 if nothing underflowed.
+    pub doubt: f64,
+    /// Z itself may be wrong through underflow, and with it the whole column.
+    pub lost: bool,
+}
+
+impl Column {
+    pub(super) fn new<T: Real>(graph: &Graph, length: usize, returned: f64, lossy: bool) -> Self {
+        // A step averages its input, so it adds at most the floor to the error of a backward value.
+        let error = length as f64 * floor::<T>() * TRUST;
+        let returned_doubt = error / unit::<T>();
+        // Forward errors can also pile up where arcs converge, unless each arc has its reverse.
+        let piling = if graph.is_symmetric() {
+            1.0
+        } else {
+            graph.arc_count() as f64 * graph.scale().spread()
+        };
+        let gain = (piling * (1.0 + graph.scale().spread())).min(1e24);
+        let scale = (returned * unit::<T>() * unit::<T>()).recip();
+        Self {
+            returned,
+            scale: if scale.is_finite() { scale } else { 0.0 },
+            doubt: if lossy { error * unit::<T>() * length as f64 * gain } else { 0.0 },
+            lost: returned <= returned_doubt.max(f64::MIN_POSITIVE) && (lossy || returned > 0.0),
+        }
+    }
+}
+
+/// For each row and column of a tile, a number in proportion to betweenness over degree.
+pub struct Visits<'a, T> {
+    pub length: usize,
+    /// The index of the tile's first seed set.
+    pub first: usize,
+    pub columns: Vec<Column>,
+    pub(super) values: &'a [T],
+    pub(super) rows: &'a Rows,
+    pub(super) lanes: usize,
+    pub(super) mirrored: bool,
+}
+
+impl<T: Real> Visits<'_, T> {
+    /// The rows outside which all visits are 0.
+    pub fn rows(&self) -> Part<'_> {
+        self.rows.part(0..self.values.len() / self.lanes)
+    }
+
+    /// A row's visits, column by column.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = T> {
+        let lanes = &self.values[row * self.lanes..][..self.lanes];
+        let halves = lanes.iter().zip(lanes.iter().rev()).take(self.columns.len());
+        halves.map(|(&own, &mirror)| if self.mirrored { own + mirror } else { own })
+    }
+
+    /// Starts to fetch a row that will be read soon.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        super::lanes::prefetch(self.values, row * self.lanes);
+    }
+}

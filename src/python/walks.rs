@@ -1,0 +1,109 @@
+//! Betweenness, and classes at a fixed length.
+
+use numpy::{Element, IntoPyArray, PyReadonlyArray1};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use super::call::Control;
+use super::graph::CoreGraph;
+use crate::decide::classify::{self as rule, Classified};
+use crate::decide::verdict::Verdict;
+use crate::error::Result;
+use crate::kernel::{self, Real, SeedSets, Settings};
+use crate::runtime::Job;
+
+#[pymodule]
+pub mod walks {
+    #[pymodule_export]
+    use super::{betweenness, classify, instruction_sets};
+}
+
+/// Read from the attributes of a `dwalks.inputs.sets.SeedSets`.
+#[derive(FromPyObject)]
+pub struct Sets<'py> {
+    offsets: PyReadonlyArray1<'py, i64>,
+    members: PyReadonlyArray1<'py, i64>,
+}
+
+/// Runs `work` on checked seed sets, under a `dwalks.options.Options`.
+pub fn with_sets<T: Send>(
+    graph: &CoreGraph,
+    sets: &Sets<'_>,
+    options: &Bound<'_, PyAny>,
+    work: impl FnOnce(&SeedSets, Settings, &Job) -> Result<T> + Send,
+) -> PyResult<T> {
+    let instructions: Option<String> = options.getattr("instructions")?.extract()?;
+    let settings = Settings {
+        max_memory: options.getattr("max_memory")?.extract()?,
+        level: kernel::instruction_set(instructions.as_deref())?,
+    };
+    let (offsets, members) = (sets.offsets.as_slice()?, sets.members.as_slice()?);
+    let control: Control = options.extract()?;
+    control
+        .run(options.py(), |job| work(&SeedSets::new(&graph.0, offsets, members)?, settings, job))
+}
+
+/// Evaluates `$body` with `$real` as the number type that `$options` asks for.
+macro_rules! in_precision {
+    ($options:expr, $real:ident => $body:expr) => {
+        if $options.getattr("double")?.is_truthy()? {
+            type $real = f64;
+            $body
+        } else {
+            type $real = f32;
+            $body
+        }
+    };
+}
+
+/// The tuple (proba, codes, confidence, statuses, needed length).
+pub fn verdict_to_python<T: Real + Element>(
+    py: Python<'_>,
+    verdict: Verdict<T>,
+) -> PyResult<Py<PyAny>> {
+    let Verdict { proba, codes, confidence, statuses, needed_length } = verdict;
+    (
+        proba.into_pyarray(py),
+        codes.into_pyarray(py),
+        confidence.into_pyarray(py),
+        statuses.into_pyarray(py),
+        needed_length,
+    )
+        .into_py_any(py)
+}
+
+#[pyfunction]
+fn betweenness(
+    graph: &CoreGraph,
+    sets: Sets<'_>,
+    length: usize,
+    options: &Bound<'_, PyAny>,
+) -> PyResult<Py<PyAny>> {
+    in_precision!(options, T => {
+        let table = with_sets(graph, &sets, options, |sets, settings, job| {
+            kernel::betweenness::<T>(&graph.0, sets, length, settings, job)
+        })?;
+        table.into_pyarray(options.py()).into_py_any(options.py())
+    })
+}
+
+#[pyfunction]
+fn classify(
+    graph: &CoreGraph,
+    sets: Sets<'_>,
+    priors: Vec<f64>,
+    length: usize,
+    options: &Bound<'_, PyAny>,
+) -> PyResult<(Py<PyAny>, Vec<f64>, bool)> {
+    in_precision!(options, T => {
+        let Classified { verdict, returned, double } = with_sets(graph, &sets, options, |sets, settings, job| {
+            rule::classify::<T>(&graph.0, sets, &priors, length, settings, job)
+        })?;
+        Ok((verdict_to_python(options.py(), verdict)?, returned, double))
+    })
+}
+
+#[pyfunction]
+fn instruction_sets() -> Vec<&'static str> {
+    kernel::instruction_sets().into_iter().map(|(name, _)| name).collect()
+}
