@@ -8,6 +8,7 @@
 mod arcs;
 mod csr;
 pub mod edges;
+pub mod integers;
 mod order;
 pub mod reach;
 mod weights;

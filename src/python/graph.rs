@@ -1,5 +1,7 @@
 //! Graphs from and to NumPy arrays.
 
+use std::borrow::Cow;
+
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -27,6 +29,7 @@ enum Weights<'py> {
     Double(PyReadonlyArray1<'py, f64>),
     Single(PyReadonlyArray1<'py, f32>),
     Whole(PyReadonlyArray1<'py, i64>),
+    HalfWhole(PyReadonlyArray1<'py, i32>),
     Byte(PyReadonlyArray1<'py, u8>),
 }
 
@@ -45,6 +48,7 @@ macro_rules! with_slices {
             Some(Weights::Double(array)) => { let $weights = Some(array.as_slice()?); $body }
             Some(Weights::Single(array)) => { let $weights = Some(array.as_slice()?); $body }
             Some(Weights::Whole(array)) => { let $weights = Some(array.as_slice()?); $body }
+            Some(Weights::HalfWhole(array)) => { let $weights = Some(array.as_slice()?); $body }
             Some(Weights::Byte(array)) => { let $weights = Some(array.as_slice()?); $body }
         }
     }};
@@ -64,18 +68,25 @@ impl CoreGraph {
 
 #[pymethods]
 impl CoreGraph {
+    /// With `transposed`, the arrays are those of a CSC matrix.
     #[staticmethod]
+    #[pyo3(signature = (offsets, targets, weights, directed, transposed = false))]
     fn from_csr(
         py: Python<'_>,
-        offsets: PyReadonlyArray1<'_, i64>,
+        offsets: Indices<'_>,
         targets: Indices<'_>,
         weights: Option<Weights<'_>>,
         directed: bool,
+        transposed: bool,
     ) -> PyResult<Self> {
-        let offsets = offsets.as_slice()?;
-        with_slices!(targets, weights => {
-            Self::build(py, |job| Csr::from_matrix(offsets, targets, weights, directed, job))
-        })
+        let offsets: Cow<[i64]> = match &offsets {
+            Indices::Narrow(array) => array.as_slice()?.iter().map(|&at| at.into()).collect(),
+            Indices::Wide(array) => array.as_slice()?.into(),
+        };
+        with_slices!(targets, weights => Self::build(py, |job| {
+            let csr = Csr::from_matrix(&offsets, targets, weights, directed, job)?;
+            if transposed && !csr.is_symmetric() { csr.transpose(job) } else { Ok(csr) }
+        }))
     }
 
     #[staticmethod]

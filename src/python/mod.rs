@@ -4,6 +4,7 @@
 #[cfg(target_os = "linux")]
 mod allocator;
 mod call;
+mod columns;
 mod graph;
 mod ids;
 mod walks;
@@ -12,6 +13,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::columns::columns;
     #[pymodule_export]
     use super::graph::graph;
     #[pymodule_export]

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 __all__ = ["CoreGraph"]
 
 _Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
-_Weights: TypeAlias = NDArray[np.float64 | np.float32 | np.int64 | np.uint8]
+_Weights: TypeAlias = NDArray[np.float64 | np.float32 | np.int64 | np.int32 | np.uint8]
 
 @final
 class CoreGraph:
     @staticmethod
     def from_csr(
-        offsets: NDArray[np.int64], targets: _Indices, weights: _Weights | None, directed: bool
+        offsets: _Indices, targets: _Indices, weights: _Weights | None, directed: bool, transposed: bool = False
     ) -> CoreGraph: ...
     @staticmethod
     def from_edges(

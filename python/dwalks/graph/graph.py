@@ -2,28 +2,85 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwalks._core.graph import CoreGraph
-from dwalks.graph.ids import Ids
+from dwalks.errors import InputError
+from dwalks.graph.ids import Ids, ids_from
+from dwalks.inputs.columns import is_from
+from dwalks.inputs.objects import Converted, from_edge_columns, from_object
+from dwalks.words import counted
 
 
 class Graph:
-    """An immutable weighted graph whose nodes have ids."""
+    """An immutable weighted graph whose nodes have ids.
+
+    Args:
+        adjacency: A SciPy sparse matrix, a square array, or a NetworkX or igraph graph. Entry
+            (u, v) of a matrix is the weight of the edge from u to v.
+        nodes: The id of each row. By default the object's own names, or else 0..n-1.
+        directed: None keeps the direction that the object has. False gives each pair the larger
+            of its two weights.
+        weight: The edge attribute that holds a NetworkX or igraph graph's weights. An edge
+            without it weighs 1, and None ignores weights.
+
+    >>> Graph([[0, 2], [2, 0]], nodes=["a", "b"])
+    <Graph: 2 nodes, 1 undirected edge>
+    """
 
     _core: CoreGraph
     _ids: Ids
     _directed: bool
 
-    def __init__(self, adjacency: Any, *, directed: bool | None = None) -> None:
-        matrix = adjacency.tocsr()
-        offsets = matrix.indptr.astype(np.int64)
-        self._core = CoreGraph.from_csr(offsets, matrix.indices, matrix.data, directed is not False)
-        self._ids = Ids(self._core.node_count)
-        self._directed = bool(directed) or not self._core.symmetric
+    def __init__(
+        self,
+        adjacency: Any,
+        nodes: Any = None,
+        directed: bool | None = None,
+        *,
+        weight: str | None = "weight",
+    ) -> None:
+        _check_direction(directed)
+        if nodes is not None and is_from(adjacency, "networkx", "Graph"):
+            raise InputError("a NetworkX graph has its own node ids, so it takes no nodes=")
+        keep_direction = directed is None or bool(directed)
+        if isinstance(adjacency, Graph):
+            core, ids, declared = adjacency._converted(keep_direction)
+        else:
+            core, ids, declared = from_object(adjacency, keep_direction, weight)
+        if nodes is not None or ids is None:
+            ids = ids_from(range(core.node_count) if nodes is None else nodes)
+        if len(ids) != core.node_count:
+            raise InputError(f"nodes has {len(ids)} ids, but the graph has {core.node_count} nodes")
+        self._core, self._ids = core, ids
+        self._directed = (declared or not core.symmetric) if directed is None else bool(directed)
+
+    @classmethod
+    def from_edges(
+        cls,
+        source: Any,
+        target: Any,
+        weight: Any = None,
+        directed: bool = False,
+        *,
+        nodes: Any = None,
+    ) -> Self:
+        """A graph from lists, arrays, or pandas, polars or Arrow columns, an edge in each row.
+
+        Repeated rows add up. Undirected, a pair weighs the larger of its two directions. Integer
+        ids take rows in ascending order and others in the order first seen, unless `nodes` lists
+        them all, with any that have no edge.
+
+        >>> Graph.from_edges(["x", "y"], ["y", "z"], weight=[1.0, 2.5]).nodes.tolist()
+        ['x', 'y', 'z']
+        """
+        _check_direction(directed)
+        core, ids = from_edge_columns(source, target, weight, bool(directed), nodes)
+        return cls._from_core(core, ids, bool(directed))
 
     @classmethod
     def _from_core(cls, core: CoreGraph, ids: Ids, directed: bool) -> Self:
@@ -40,6 +97,63 @@ class Graph:
     def directed(self) -> bool:
         return self._directed
 
+    @property
+    def weighted(self) -> bool:
+        """Whether some edges weigh more than others."""
+        return self._core.weighted
+
+    @property
+    def node_count(self) -> int:
+        return self._core.node_count
+
+    @cached_property
+    def edge_count(self) -> int:
+        """The distinct edges. An undirected one counts once."""
+        arcs = self._core.arc_count
+        return arcs if self._directed else (arcs + self._core.count_loops()) // 2
+
+    def to_scipy(self) -> Any:
+        """The adjacency matrix as a `scipy.sparse.csr_array`, with rows in the order of `nodes`.
+
+        >>> Graph.from_edges([0], [1], [2.5]).to_scipy().toarray().tolist()
+        [[0.0, 2.5], [2.5, 0.0]]
+        """
+        from scipy.sparse import csr_array
+
+        offsets, targets, weights = self._to_arrays()
+        weights = np.ones(len(targets)) if weights is None else weights
+        return csr_array((weights, targets, offsets), shape=(self.node_count,) * 2)
+
+    def __str__(self) -> str:
+        kind = ("weighted " if self.weighted else "") + ("" if self.directed else "un") + "directed"
+        return f"{counted(self.node_count, 'node')}, {counted(self.edge_count, f'{kind} edge')}"
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (type(self), self._to_arrays(), self._ids, self._directed)
+
+    def _to_arrays(self) -> tuple[NDArray[Any], NDArray[np.int32], NDArray[np.float64] | None]:
+        """CSR offsets, targets and weights, in the types that SciPy would choose."""
+        offsets, targets, weights = self._core.to_csr()
+        narrow = len(targets) < 2**31
+        return offsets.astype(np.int32 if narrow else np.int64), targets.view(np.int32), weights
+
+    def _converted(self, keep_direction: bool) -> Converted:
+        unchanged = keep_direction or self._core.symmetric
+        core = self._core if unchanged else CoreGraph.from_csr(*self._to_arrays(), False)
+        return Converted(core, self._ids, self._directed)
+
 
 def as_graph(graph: Any) -> Graph:
     return graph if isinstance(graph, Graph) else Graph(graph)
+
+
+def _check_direction(directed: object) -> None:
+    if not isinstance(directed, bool | np.bool_ | None):
+        raise InputError(f"directed must be True or False, not {directed!r}")
+
+
+def _restore(kind: type[Graph], arrays: tuple[Any, Any, Any], ids: Ids, directed: bool) -> Graph:
+    return kind._from_core(CoreGraph.from_csr(*arrays, True), ids, directed)

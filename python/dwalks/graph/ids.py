@@ -2,31 +2,256 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from abc import ABC, abstractmethod
+from functools import cached_property
+from itertools import repeat
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dwalks._core.columns import IntegerIndex
+from dwalks._core.ids import TextIds
+from dwalks.errors import InputError
+from dwalks.inputs.columns import Texts, Values, as_objects, object_array, read_column
 
-class Ids:
-    """The ids 0..n-1."""
+Positions: TypeAlias = NDArray[np.integer[Any]]
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+_SIGN_BIT = np.uint64(1 << 63)
 
-    def __len__(self) -> int:
-        return self.count
+
+class Ids(ABC):
+    """Distinct ids in a fixed order. Ids match as Python compares them: 3 is 3.0, but not "3"."""
+
+    kind: ClassVar[Literal["integer", "text", "object"]]
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, positions: Positions) -> NDArray[Any]:
+        """The ids at these positions."""
+
+    @abstractmethod
+    def find_values(self, values: Values) -> Positions:
+        """`find` for the values of a `Column`."""
+
+    def find(self, ids: Any) -> NDArray[np.int64]:
+        """The position of each id of a list, an array or a column, or -1 where it is no node."""
+        column = read_column(ids, "the ids")
+        return column.per_row(self.find_values(column.values)).astype(np.int64, copy=False)
 
     def to_array(self) -> NDArray[Any]:
-        """Every id, in order."""
-        return np.arange(self.count)
+        """Every id, in order. The array is shared, and read-only."""
+        return self._array
 
-    def take(self, positions: NDArray[np.integer[Any]]) -> NDArray[Any]:
-        """The ids at these positions."""
-        return positions.astype(np.int64)
+    def extended(self, extra: NDArray[Any]) -> Ids:
+        """These ids, and then some new ones."""
+        return ids_from([*self.to_array().tolist(), *extra.tolist()]) if len(extra) else self
 
-    def find(self, ids: Sequence[Any] | NDArray[Any]) -> NDArray[np.int64]:
-        """The position of each id, or -1 where it is no node."""
-        ids = np.asarray(ids, dtype=np.int64)
-        return np.where((ids >= 0) & (ids < self.count), ids, -1)
+    @property
+    def are_positions(self) -> bool:
+        """Whether the ids are 0..n-1, in order."""
+        return False
+
+    @cached_property
+    def _array(self) -> NDArray[Any]:
+        array = self.take(np.arange(len(self)))
+        array.flags.writeable = False
+        return array
+
+
+class RangeIds(Ids):
+    """Consecutive integers, which need no memory."""
+
+    kind = "integer"
+
+    def __init__(self, span: range) -> None:
+        self.span = span
+
+    def __len__(self) -> int:
+        return len(self.span)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RangeIds, (self.span,)
+
+    def take(self, positions: Positions) -> NDArray[Any]:
+        return np.add(positions, self.span.start, dtype=np.int64)
+
+    def find_values(self, values: Values) -> Positions:
+        integers, valid = _as_integers(values, np.int64)
+        inside = (integers >= self.span.start) & (integers < self.span.stop) & valid
+        return np.where(inside, integers - self.span.start, -1)
+
+    @property
+    def are_positions(self) -> bool:
+        return self.span.start == 0
+
+
+class IntegerIds(Ids):
+    """Any int64 or uint64 values."""
+
+    kind = "integer"
+
+    def __init__(self, values: NDArray[Any]) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return IntegerIds, (self.values,)
+
+    def take(self, positions: Positions) -> NDArray[Any]:
+        return self.values[positions]
+
+    def find_values(self, values: Values) -> Positions:
+        integers, valid = _as_integers(values, self.values.dtype.type)
+        found = self._index.find(integers.view(np.int64))
+        return found if valid is True else np.where(valid, found, -1)
+
+    @cached_property
+    def _index(self) -> IntegerIndex:
+        return IntegerIndex(self.values.view(np.int64))
+
+
+class StringIds(Ids):
+    """Text, which stays in Rust until Python strings are asked for."""
+
+    kind = "text"
+
+    def __init__(self, core: TextIds) -> None:
+        self.core = core
+
+    def __len__(self) -> int:
+        return len(self.core)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StringIds, (self.core,)
+
+    def take(self, positions: Positions) -> NDArray[Any]:
+        return object_array(self.core.take(np.ascontiguousarray(positions, np.int64)))
+
+    def find_values(self, values: Values) -> Positions:
+        if isinstance(values, Texts):
+            return self.core.find(values.arrays)
+        found = np.full(len(values), -1)
+        if values.dtype == object:
+            is_text = np.fromiter(map(isinstance, values, repeat(str)), bool, len(values))
+            found[is_text] = self.core.find(values[is_text].tolist())
+        return found
+
+    def extended(self, extra: NDArray[Any]) -> Ids:
+        texts = read_column(extra, "the ids").values
+        if not isinstance(texts, Texts):
+            return super().extended(extra)
+        joined = Texts.join([self.core.to_arrays(), texts.arrays])
+        return StringIds(TextIds.from_arrays(*joined.arrays))
+
+
+class ObjectIds(Ids):
+    """Any hashable values."""
+
+    kind = "object"
+
+    def __init__(self, values: NDArray[Any]) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ObjectIds, (self.values,)
+
+    def take(self, positions: Positions) -> NDArray[Any]:
+        return self.values[positions]
+
+    def find_values(self, values: Values) -> Positions:
+        try:
+            found = map(self._index.get, as_objects(values), repeat(-1))
+            return np.fromiter(found, np.int64, len(values))
+        except TypeError as error:
+            raise InputError(f"node ids must be hashable: {error}") from None
+
+    @cached_property
+    def _index(self) -> dict[Any, int]:
+        return dict(zip(self.values, range(len(self)), strict=True))
+
+
+def ids_from(ids: Any) -> Ids:
+    """A `TextIds`, a range, or a list, array or column of distinct hashable values, as `Ids`."""
+    if isinstance(ids, Ids):
+        return ids
+    if isinstance(ids, TextIds):
+        return StringIds(ids)
+    if isinstance(ids, range) and ids.step == 1 and max(abs(ids.start), abs(ids.stop)) < 2**62:
+        return RangeIds(ids)
+    column = read_column(ids, "nodes")
+    if (row := column.first_missing()) is not None:
+        raise InputError(f"nodes has no id (None or NaN) at position {row}")
+    if column.codes is not None:
+        column = read_column(column.take(np.arange(len(column))), "nodes")
+    if isinstance(column.values, Texts):
+        return StringIds(TextIds(column.values.arrays))
+    result = _unchecked(column.values)
+    if not isinstance(result, RangeIds):
+        found = result.find_values(column.values)
+        if len(repeats := np.flatnonzero(found != np.arange(len(found)))):
+            (repeated,) = column.take(repeats[:1])
+            raise InputError(f"the node {repeated!r} is named twice")
+    return result
+
+
+def integer_ids(values: NDArray[Any]) -> Ids:
+    """Takes over an array of distinct int64 or uint64 values."""
+    if len(values) == 0:
+        return RangeIds(range(0))
+    span = range(int(values[0]), int(values[-1]) + 1)
+    consecutive = span.stop - span.start == len(values) and abs(span.start) < 2**62
+    if consecutive and (values[1:] > values[:-1]).all():
+        return RangeIds(span)
+    return IntegerIds(values)
+
+
+def whole_numbers(values: Values) -> NDArray[Any] | None:
+    """The values as int64, or as uint64 if they need it. None unless they are whole numbers."""
+    if isinstance(values, Texts) or values.dtype.kind not in "iuf":
+        return None
+    for dtype in (np.int64, np.uint64):
+        integers, valid = _as_integers(values, dtype)
+        if np.all(valid):
+            return integers
+    return None
+
+
+def _unchecked(values: Values) -> Ids:
+    if (integers := whole_numbers(values)) is not None:
+        return integer_ids(integers.copy())
+    return ObjectIds(as_objects(values).copy())
+
+
+def _as_integers(values: Values, dtype: Any) -> tuple[NDArray[Any], NDArray[np.bool_] | bool]:
+    """The values as `dtype`, and which of them it holds exactly."""
+    least, most = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+    if isinstance(values, Texts) or values.dtype.kind not in "iufO":
+        return np.zeros(len(values), dtype), np.zeros(len(values), bool)
+    if values.dtype.kind in "iu" and np.can_cast(values.dtype, dtype):
+        return np.require(values, dtype, "CA"), True
+    if values.dtype.kind in "iu":
+        # Whichever type is signed, the values that both hold have no sign bit.
+        integers = values.astype(dtype)
+        return integers, integers.view(np.uint64) < _SIGN_BIT
+    if values.dtype.kind == "f":
+        values = values.astype(np.float64, copy=False)
+        valid = (values >= least) & (values < float(most + 1)) & (values == np.floor(values))
+    else:
+        valid = np.array([_is_whole(item) and least <= int(item) <= most for item in values], bool)
+    integers = np.zeros(len(values), dtype)
+    integers[valid] = values[valid]
+    return integers, valid
+
+
+def _is_whole(item: object) -> bool:
+    if isinstance(item, float | np.floating):
+        return float(item).is_integer()
+    return isinstance(item, int | np.integer)

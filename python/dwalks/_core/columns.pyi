@@ -1,0 +1,19 @@
+from collections.abc import Iterable, Sequence
+from typing import Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["IntegerIndex", "distinct_integers", "pack"]
+
+_Texts: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.uint64]]
+
+@final
+class IntegerIndex:
+    def __new__(cls, ids: NDArray[np.int64]) -> Self: ...
+    def find(self, ids: NDArray[np.int64]) -> NDArray[np.int32]: ...
+
+def pack(
+    items: Iterable[object],
+) -> tuple[_Texts | NDArray[np.int64] | None, NDArray[np.bool_] | None]: ...
+def distinct_integers(columns: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]: ...

@@ -1,0 +1,245 @@
+"""Lists, arrays and dataframe columns in one form, with no Python object per row if avoidable."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwalks._core.columns import pack
+from dwalks._core.ids import TextIds
+from dwalks.errors import InputError
+
+# polars addresses a joined string with 32 bits.
+_POLARS_JOIN_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Strings end to end as UTF-8, and where each starts and ends."""
+
+    arrays: tuple[NDArray[np.uint8], NDArray[np.uint64]]
+
+    @classmethod
+    def join(cls, parts: Iterable[tuple[NDArray[np.uint8], NDArray[Any]]]) -> Texts:
+        """From pairs of bytes and offsets, which need not start at 0."""
+        texts, ends, size = [np.zeros(0, np.uint8)], [np.zeros(1, np.int64)], 0
+        for text, offsets in parts:
+            texts.append(text[offsets[0] : offsets[-1]])
+            ends.append(np.add(offsets[1:].view(np.int64), size - int(offsets[0])))
+            size += len(texts[-1])
+        text = texts[1] if len(texts) == 2 else np.concatenate(texts)
+        return cls((text, np.concatenate(ends).view(np.uint64)))
+
+    def __len__(self) -> int:
+        return len(self.arrays[1]) - 1
+
+    def take(self, positions: NDArray[np.int64]) -> list[str]:
+        return TextIds.from_arrays(*self.arrays).take(positions) if len(positions) else []
+
+
+Values: TypeAlias = NDArray[Any] | Texts
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row `i` holds `values[i]`, or with codes `values[codes[i]]`, where -1 is a missing value."""
+
+    values: Values
+    codes: NDArray[np.integer[Any]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values if self.codes is None else self.codes)
+
+    def per_row(self, per_value: NDArray[Any]) -> NDArray[Any]:
+        """Spreads a number per value over the rows, with -1 in the missing ones."""
+        if self.codes is None:
+            return per_value
+        return np.append(per_value, np.array(-1, per_value.dtype))[self.codes]
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> list[Any]:
+        """These rows as Python objects, with None in the missing ones."""
+        picks = rows if self.codes is None else self.codes[rows]
+        present = picks >= 0
+        taken = np.full(len(rows), None, object)
+        if isinstance(self.values, Texts):
+            taken[present] = self.values.take(picks[present].astype(np.int64))
+        else:
+            taken[present] = as_objects(self.values[picks[present]])
+        return list(taken)
+
+    def first_missing(self) -> int | None:
+        if self.codes is None or self.codes.min(initial=0) >= 0:
+            return None
+        return int(np.argmax(self.codes < 0))
+
+
+def is_from(value: object, library: str, *types: str) -> bool:
+    """Whether `value` has one of a library's types, which never imports the library."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, name) for name in types))
+
+
+def object_array(items: Iterable[Any]) -> NDArray[Any]:
+    """A one-dimensional array, even of tuples."""
+    return np.fromiter(items, object)
+
+
+def as_objects(values: Values) -> NDArray[Any]:
+    if isinstance(values, Texts):
+        return object_array(values.take(np.arange(len(values))))
+    # astype would turn nanosecond times into plain integers.
+    return object_array(values) if values.dtype.kind in "mM" else values.astype(object, copy=False)
+
+
+def read_column(column: Any, name: str) -> Column:
+    """`column` as a `Column`. None, NaN, null and masked entries are missing."""
+    if isinstance(column, Column):
+        return column
+    if isinstance(column, list | tuple):
+        return _from_objects(column)
+    if isinstance(column, range):
+        return Column(np.arange(column.start, column.stop, column.step))
+    if is_from(column, "pandas", "Series", "Index") or is_from(
+        column, "pandas.api.extensions", "ExtensionArray"
+    ):
+        return _from_pandas(column, name)
+    if is_from(column, "polars", "Series"):
+        return _from_polars(column, name)
+    if is_from(column, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(column, name)
+    if hasattr(column, "__array__"):
+        return _from_numpy(np.asanyarray(column), name)
+    if isinstance(column, str | bytes) or not isinstance(column, Iterable):
+        raise InputError(f"{name} must be a list, an array or a column, not {column!r:.60}")
+    return _from_objects(list(column))
+
+
+def _with_gaps(column: Column, present: NDArray[np.bool_]) -> Column:
+    """Puts the rows of `column` where `present` is set."""
+    codes = np.full(len(present), -1)
+    codes[present] = np.arange(len(column)) if column.codes is None else column.codes
+    return Column(column.values, codes)
+
+
+def _with_categories(categories: Column, codes: NDArray[np.integer[Any]]) -> Column:
+    if categories.codes is not None:
+        codes = np.append(categories.codes, -1)[codes]
+    return Column(categories.values, codes)
+
+
+def _from_objects(items: list[Any] | tuple[Any, ...]) -> Column:
+    packed, present = pack(items)
+    if packed is None:
+        return _from_mixed_objects(items)
+    column = Column(Texts(packed) if isinstance(packed, tuple) else packed)
+    return column if present is None else _with_gaps(column, present)
+
+
+def _from_mixed_objects(items: list[Any] | tuple[Any, ...]) -> Column:
+    types = set(map(type, items))
+    if len(types) == 1 and issubclass(kind := next(iter(types)), np.number | np.bool_ | bool | float):
+        return _from_numpy(np.array(items, kind), "")
+    if all(issubclass(kind, int | np.integer) and kind is not bool for kind in types):
+        for dtype in (np.int64, np.uint64):
+            if np.iinfo(dtype).min <= int(min(items)) and int(max(items)) <= np.iinfo(dtype).max:
+                return Column(np.fromiter(map(int, items), dtype, len(items)))
+    objects = object_array(items)
+    present = ~np.fromiter(map(_is_missing, items), bool, len(items))
+    if present.all():
+        return Column(objects)
+    return _with_gaps(_from_objects(objects[present].tolist()), present)
+
+
+def _is_missing(item: object) -> bool:
+    if isinstance(item, float | np.floating):
+        return bool(item != item)
+    return item is None or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _from_numpy(array: NDArray[Any], name: str) -> Column:
+    if array.ndim != 1:
+        raise InputError(f"{name} must have one dimension, but its shape is {array.shape}")
+    if hasattr(array, "mask"):
+        present = ~np.broadcast_to(array.mask, array.shape)
+        return _with_gaps(_from_numpy(np.asarray(array)[present], name), present)
+    if array.dtype.kind == "U" and (texts := _ascii_texts(array)):
+        return Column(texts)
+    if array.dtype.kind not in "biufmM":
+        return _from_objects(array.tolist())
+    if array.dtype.kind in "fmM" and (gaps := np.isnan(array)).any():
+        return _with_gaps(Column(array[~gaps]), ~gaps)
+    return Column(array)
+
+
+def _ascii_texts(array: NDArray[np.str_]) -> Texts | None:
+    """NumPy's padded strings without their padding, if each code point is also a UTF-8 byte."""
+    points = np.ascontiguousarray(array).view(np.uint32)
+    if not len(points) or points.max() > 127:
+        return None
+    lengths, text = np.char.str_len(array), points.astype(np.uint8)
+    text = text[text != 0]
+    offsets = np.append(0, np.cumsum(lengths)).astype(np.uint64)
+    return Texts((text, offsets)) if len(text) == offsets[-1] else None
+
+
+def _from_pandas(column: Any, name: str) -> Column:
+    pandas = sys.modules["pandas"]
+    if isinstance(column.dtype, np.dtype):
+        return _from_numpy(column.to_numpy(), name)
+    array = getattr(column, "array", column)
+    if isinstance(array, pandas.Categorical):
+        return _with_categories(_from_pandas(array.categories, name), array.codes)
+    if isinstance(array, pandas.arrays.ArrowExtensionArray):
+        return _from_arrow(sys.modules["pyarrow"].array(array), name)
+    present = ~np.asarray(array.isna())
+    if not present.all():
+        return _with_gaps(_from_pandas(array[present], name), present)
+    return _from_numpy(np.asarray(array, getattr(array.dtype, "numpy_dtype", None)), name)
+
+
+def _from_polars(column: Any, name: str) -> Column:
+    polars = sys.modules["polars"]
+    if column.null_count():
+        present = column.is_not_null().to_numpy()
+        return _with_gaps(_from_polars(column.drop_nulls(), name), present)
+    if column.dtype in (polars.Categorical, polars.Enum):
+        column = column.cast(polars.String)
+    if column.dtype == polars.String:
+        offsets = np.zeros(len(column) + 1, np.int64)
+        np.cumsum(column.str.len_bytes().to_numpy(), dtype=np.int64, out=offsets[1:])
+        cuts = np.searchsorted(offsets, np.arange(0, offsets[-1] + 1, _POLARS_JOIN_BYTES))
+        parts = []
+        for start, end in zip(cuts, [*cuts[1:], len(column)], strict=True):
+            text = column[int(start) : int(end)].str.join("").cast(polars.Binary).item()
+            parts.append((np.frombuffer(text, np.uint8), offsets[start : end + 1] - offsets[start]))
+        return Column(Texts.join(parts))
+    if column.dtype.is_nested() or str(column.dtype) in ("Int128", "UInt128"):
+        return _from_objects(column.to_list())
+    return _from_numpy(column.to_numpy(), name)
+
+
+def _from_arrow(column: Any, name: str) -> Column:
+    arrow = sys.modules["pyarrow"]
+    if isinstance(column, arrow.Array):
+        column = arrow.chunked_array([column])
+    if arrow.types.is_dictionary(column.type):
+        whole = column.combine_chunks()
+        codes = whole.indices.cast(arrow.int64()).fill_null(-1).to_numpy()
+        return _with_categories(_from_arrow(whole.dictionary, name), codes)
+    if str(column.type) == "string_view":
+        column = column.cast(arrow.large_string())
+    if column.null_count:
+        return _with_gaps(_from_arrow(column.drop_null(), name), column.is_valid().to_numpy())
+    if column.type not in (arrow.string(), arrow.large_string()):
+        return _from_numpy(column.to_numpy(), name)
+    parts = []
+    for chunk in filter(len, column.cast(arrow.large_string()).chunks):
+        _, offsets, text = chunk.buffers()
+        offsets = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset)
+        parts.append((np.frombuffer(text or b"", np.uint8), offsets))
+    return Column(Texts.join(parts))

@@ -1,0 +1,85 @@
+//! Columns of ids from Python objects and dataframe buffers, and their numbering.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt, PyString};
+
+use super::call::Control;
+use crate::graph::integers;
+
+#[pymodule]
+pub mod columns {
+    #[pymodule_export]
+    use super::{IntegerIndex, distinct_integers, pack};
+}
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+#[derive(IntoPyObject)]
+enum Packed<'py> {
+    Texts(Array<'py, u8>, Array<'py, u64>),
+    Integers(Array<'py, i64>),
+}
+
+/// Packs the items if they are all strings or all 64-bit integers, apart from None and NaN. With
+/// them comes a mask of the items that were packed, unless all were.
+#[pyfunction]
+fn pack<'py>(
+    items: &Bound<'py, PyAny>,
+) -> PyResult<(Option<Packed<'py>>, Option<Array<'py, bool>>)> {
+    let py = items.py();
+    let (mut text, mut offsets, mut integers, mut present) = (vec![], vec![0], vec![], vec![]);
+    for item in items.try_iter()? {
+        let item = item?;
+        let is_nan = || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
+        let count = integers.len() + offsets.len();
+        if let Ok(Ok(integer)) = item.cast_exact::<PyInt>().map(|integer| integer.extract()) {
+            integers.push(integer);
+        } else if let Ok(Ok(string)) = item.cast::<PyString>().map(|string| string.to_str()) {
+            text.extend_from_slice(string.as_bytes());
+            offsets.push(text.len() as u64);
+        } else if !item.is_none() && !is_nan() {
+            return Ok((None, None));
+        }
+        present.push(integers.len() + offsets.len() > count);
+    }
+    let packed = match (offsets.len() == 1, integers.is_empty()) {
+        (true, _) => Packed::Integers(integers.into_pyarray(py)),
+        (false, true) => Packed::Texts(text.into_pyarray(py), offsets.into_pyarray(py)),
+        (false, false) => return Ok((None, None)),
+    };
+    Ok((Some(packed), present.contains(&false).then(|| present.into_pyarray(py))))
+}
+
+#[pyclass(frozen, module = "dwalks._core.columns")]
+pub struct IntegerIndex(integers::IntegerIndex);
+
+#[pymethods]
+impl IntegerIndex {
+    #[new]
+    fn new(py: Python<'_>, ids: PyReadonlyArray1<'_, i64>) -> PyResult<Self> {
+        let ids = ids.as_slice()?;
+        Control::default().run(py, |_| {
+            crate::graph::check_size(ids.len(), 0)?;
+            Ok(Self(integers::IntegerIndex::new(ids)))
+        })
+    }
+
+    fn find<'py>(
+        &self,
+        py: Python<'py>,
+        ids: PyReadonlyArray1<'_, i64>,
+    ) -> PyResult<Array<'py, i32>> {
+        let ids = ids.as_slice()?;
+        Ok(Control::default().run(py, |job| self.0.find(ids, job))?.into_pyarray(py))
+    }
+}
+
+#[pyfunction]
+fn distinct_integers<'py>(
+    py: Python<'py>,
+    columns: Vec<PyReadonlyArray1<'_, i64>>,
+) -> PyResult<Array<'py, i64>> {
+    let columns: Vec<_> = columns.iter().map(|ids| ids.as_slice()).collect::<Result<_, _>>()?;
+    Ok(Control::default().run(py, |job| integers::distinct(&columns, job))?.into_pyarray(py))
+}
