@@ -13,7 +13,10 @@ const TASK_IDS: usize = 1 << 16;
 /// The position of each id of a list. Where an id repeats, its last position.
 pub enum IntegerIndex {
     /// The position of `least + i`, or -1, is at `i`.
-    Table { least: i64, positions: Vec<i32> },
+    Table {
+        least: i64,
+        positions: Vec<i32>,
+    },
     Hashed(HashMap<i64, i32>),
 }
 

@@ -12,7 +12,11 @@ _Weights: TypeAlias = NDArray[np.float64 | np.float32 | np.int64 | np.int32 | np
 class CoreGraph:
     @staticmethod
     def from_csr(
-        offsets: _Indices, targets: _Indices, weights: _Weights | None, directed: bool, transposed: bool = False
+        offsets: _Indices,
+        targets: _Indices,
+        weights: _Weights | None,
+        directed: bool,
+        transposed: bool = False,
     ) -> CoreGraph: ...
     @staticmethod
     def from_edges(

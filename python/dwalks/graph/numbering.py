@@ -73,7 +73,9 @@ def _number_integers(columns: list[NDArray[Any]], dtype: Any) -> tuple[Ids, list
 
 def find_twin(ids: Ids, others: Sequence[Any] | NDArray[Any]) -> tuple[Any, Any] | None:
     """One of `others` and the id that is its twin, as 3 and "3" are, if there is such a pair."""
-    sample = [item.item() if isinstance(item, np.number) else item for item in others[:_TWIN_SAMPLE]]
+    sample = [
+        item.item() if isinstance(item, np.number) else item for item in others[:_TWIN_SAMPLE]
+    ]
     twins = [_twin(item) for item in sample]
     matches = np.flatnonzero(ids.find(twins) >= 0)
     return (sample[matches[0]], twins[matches[0]]) if len(matches) else None

@@ -142,7 +142,9 @@ def _from_objects(items: list[Any] | tuple[Any, ...]) -> Column:
 
 def _from_mixed_objects(items: list[Any] | tuple[Any, ...]) -> Column:
     types = set(map(type, items))
-    if len(types) == 1 and issubclass(kind := next(iter(types)), np.number | np.bool_ | bool | float):
+    if len(types) == 1 and issubclass(
+        kind := next(iter(types)), np.number | np.bool_ | bool | float
+    ):
         return _from_numpy(np.array(items, kind), "")
     if all(issubclass(kind, int | np.integer) and kind is not bool for kind in types):
         for dtype in (np.int64, np.uint64):

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import Texts
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.graph.numbering import find_twin, number, refuse_twins
-from dwalks.inputs.columns import Column, is_from, object_array, read_column
+from dwalks.inputs.columns import Column, Texts, is_from, object_array, read_column
 from dwalks.inputs.sets import SeedSets
 from dwalks.words import counted, examples, warn
 

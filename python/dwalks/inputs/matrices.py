@@ -50,7 +50,9 @@ def from_parts(
     if layout == "coo":
         return from_entries(size, part("row"), part("col"), data, directed)
     if layout == "bsr":
-        return from_entries(size, *_from_blocks(size, part("indptr"), part("indices"), data), directed)
+        return from_entries(
+            size, *_from_blocks(size, part("indptr"), part("indices"), data), directed
+        )
     if layout == "dia":
         return from_entries(size, *_from_diagonals(size, part("offsets"), data), directed)
     raise InputError(f"the sparse format {layout!r} is unknown")

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import Texts
 from dwalks._core.graph import CoreGraph
 from dwalks.errors import InputError
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.graph.numbering import find_twin, number, refuse_twins
 from dwalks.inputs import matrices
-from dwalks.inputs.columns import Column, is_from, object_array, read_column
+from dwalks.inputs.columns import Column, Texts, is_from, object_array, read_column
 
 
 class Converted(NamedTuple):
@@ -128,9 +127,8 @@ def _from_networkx(graph: Any, directed: bool, weight: str | None) -> Converted:
         parallel = np.fromiter(map(len, edges), np.int64, len(edges))
         offsets, targets = np.append(0, np.cumsum(parallel))[offsets], targets.repeat(parallel)
         edges = list(chain.from_iterable(map(methodcaller("values"), edges)))
-    weights = None
-    if weight is not None and any(edges):
-        weights = _attribute_weights([edge.get(weight) for edge in edges])
+    values = [edge.get(weight) for edge in edges] if weight and any(edges) else []
+    weights = _attribute_weights(weight, values)
     # An undirected graph lists both directions, whose parallel edges might add up in two orders.
     core = CoreGraph.from_csr(offsets, targets, weights, directed and graph.is_directed())
     return Converted(core, ids, graph.is_directed())
@@ -142,13 +140,21 @@ def _from_igraph(graph: Any, directed: bool, weight: str | None) -> Converted:
     if not graph.is_directed():
         # Parallel edges add up only if they point the same way.
         sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    weights = _attribute_weights(graph.es[weight]) if weight in graph.edge_attributes() else None
+    values = graph.es[weight] if weight in graph.edge_attributes() else []
+    weights = _attribute_weights(weight, values)
     directed = directed and graph.is_directed()
     core = matrices.from_entries(graph.vcount(), sources, targets, weights, directed)
     named = "name" in graph.vertex_attributes()
     return Converted(core, ids_from(graph.vs["name"]) if named else None, graph.is_directed())
 
 
-def _attribute_weights(values: list[Any]) -> NDArray[Any]:
+def _attribute_weights(name: str | None, values: list[Any]) -> NDArray[Any] | None:
     """An edge without the attribute weighs 1."""
-    return matrices.as_weights(object_array(1 if value is None else value for value in values))
+    absent = values.count(None)
+    if absent == len(values):
+        if name not in (None, "weight"):
+            raise InputError(f"no edge has the attribute {name!r}")
+        return None
+    if absent:
+        values = [1 if value is None else value for value in values]
+    return matrices.as_weights(object_array(values))

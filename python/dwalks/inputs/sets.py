@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import Texts
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph
 from dwalks.graph.numbering import refuse_twins
-from dwalks.inputs.columns import Column, object_array, read_column
+from dwalks.inputs.columns import Column, Texts, object_array, read_column
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def resolve_sets(graph: Graph, collections: Any) -> tuple[SeedSets, Missing]:
         raise InputError(f"the sets must be a list of collections of ids, not {collections!r:.60}")
     sets = list(collections.values() if isinstance(collections, Mapping) else collections)
     column, sizes = _concatenate(sets)
-    if not isinstance(column.values, Texts) and column.values.dtype == bool:
+    if _holds_booleans(column) and graph._ids.kind != "object":
         raise InputError("a set is a collection of ids, not a mask: use graph.nodes[mask]")
     positions = graph._ids.find(column)
     offsets = np.append(0, np.cumsum(sizes, dtype=np.int64))
@@ -56,6 +55,13 @@ def resolve_sets(graph: Graph, collections: Any) -> tuple[SeedSets, Missing]:
         refuse_twins(graph._ids, missing.ids, "the sets")
         offsets, positions = offsets - absent.searchsorted(offsets), positions[positions >= 0]
     return SeedSets(offsets, positions), missing
+
+
+def _holds_booleans(column: Column) -> bool:
+    values = column.values
+    if isinstance(values, Texts):
+        return False
+    return values.dtype == bool or (values.dtype == object and bool in set(map(type, values)))
 
 
 def _concatenate(sets: list[Any]) -> tuple[Column, list[int]]:
