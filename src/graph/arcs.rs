@@ -58,6 +58,7 @@ impl Arcs {
         &self.targets[self.span(row)]
     }
 
+    #[inline(always)]
     pub fn targets(&self) -> &[u32] {
         &self.targets
     }

@@ -1,0 +1,81 @@
+"""What dwalks is timed against. Each peer prepares its matrices outside the timer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+def transitions(adjacency: sparse.csr_array, dtype: type = np.float32) -> sparse.csr_array:
+    degrees = adjacency.sum(axis=1, dtype=np.float64)
+    inverse = np.divide(1, degrees, out=np.zeros_like(degrees), where=degrees > 0)
+    return sparse.csr_array(sparse.diags_array(inverse) @ adjacency, dtype=dtype).sorted_indices()
+
+
+class ScipyWalks:
+    """D-walks as a careful SciPy user would write them: all sets in one block, linear in L."""
+
+    def __init__(self, adjacency: sparse.csr_array, dtype: type = np.float32) -> None:
+        self.backward = transitions(adjacency, dtype)
+        self.forward = self.backward.T.tocsr()
+
+    def __call__(self, sets: Sequence[NDArray[np.intp]], length: int) -> NDArray[np.floating]:
+        sizes = np.array([len(members) for members in sets])
+        seeds = np.concatenate(sets), np.repeat(np.arange(len(sets)), sizes)
+        start = np.zeros((self.forward.shape[0], len(sets)), self.forward.dtype)
+        start[seeds] = 1
+        hits = [start]
+        for _ in range(length - 1):
+            hits.append(self.backward @ hits[-1])
+            hits[-1][seeds] = 1
+        at, visits, returned = start, np.zeros_like(start), np.zeros(len(sets))
+        for _ in range(length - 1):
+            at = self.forward @ at
+            returned += np.bincount(seeds[1], at[seeds], len(sets))
+            at[seeds] = 0
+            hit = hits.pop()
+            hit *= at
+            visits += hit
+        last = (self.forward[seeds[0]] @ at)[np.arange(len(seeds[1])), seeds[1]]
+        returned += np.bincount(seeds[1], last, len(sets))
+        visits *= np.divide(1, returned, out=returned, where=returned > 0).astype(visits.dtype)
+        return visits
+
+
+def graphblas_forms(
+    adjacency: sparse.csr_array, columns: int, length: int, *, directed: bool
+) -> dict[str, Callable[[], object]]:
+    """Ways for GraphBLAS to do the 2(L-1) products and nothing else. The fastest one counts."""
+    import graphblas as gb
+
+    nodes = adjacency.shape[0]
+    matrix = gb.io.from_scipy_sparse(transitions(adjacency))
+    if directed:
+        sides, semiring = [matrix, matrix.T.new()], gb.semiring.plus_times
+    else:
+        # Unweighted and symmetric: a pattern with no values serves both directions.
+        sides, semiring = [matrix.apply(gb.unary.one).new()] * 2, gb.semiring.plus_second
+
+    def form(width: int, layout: str, in_place: bool, sides: list) -> Callable[[], object]:
+        values = np.random.default_rng(0).random((nodes, width), dtype=np.float32)
+        block, out = gb.Matrix.from_dense(values), gb.Matrix.from_dense(values)
+        block.ss.config["format"] = out.ss.config["format"] = layout
+
+        def products() -> None:
+            for side in sides * (length - 1):
+                # Adding into a full matrix selects GraphBLAS's in-place kernels.
+                (out(gb.binary.plus) if in_place else out) << side.mxm(block, semiring)
+                out.wait()
+
+        return products
+
+    forms = {
+        "by row, in place": form(columns, "by_row", True, sides),
+        "by row": form(columns, "by_row", False, sides),
+    }
+    if columns <= 4:
+        forms["by column, in place"] = form(columns, "by_col", True, sides)
+    return forms
