@@ -1,0 +1,191 @@
+"""The result of `classify`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwalks._core import walks
+from dwalks.errors import InputError
+from dwalks.graph.graph import Graph
+from dwalks.inputs.labels import Labels
+from dwalks.options import Options
+from dwalks.outputs import frames
+from dwalks.outputs.preview import html_table, text_table
+from dwalks.outputs.table import Coded, Picked, Table, write_table
+from dwalks.words import counted
+
+STATUSES = np.array(["seed", "predicted", "tie", "too_far", "unreachable"], dtype=object)
+_SEED, _UNREACHABLE = 0, 4
+
+Reals: TypeAlias = NDArray[np.floating[Any]]
+Scores: TypeAlias = Literal["proba", "betweenness"] | None
+
+
+class Verdict(NamedTuple):
+    """The core's answer for each node. A code indexes the classes, and is -1 for none."""
+
+    proba: Reals
+    codes: NDArray[np.int32]
+    confidence: Reals
+    statuses: NDArray[np.uint8]
+    needed_length: int
+
+
+@dataclass(frozen=True)
+class Walks:
+    """What it takes to go back to the walks behind a result."""
+
+    graph: Graph
+    labels: Labels
+    priors: NDArray[np.float64]
+    length: int
+    returned: list[float]
+    """Each class's Z at `length`."""
+    options: Options
+
+
+class Classification:
+    """A label, a confidence and a status for every node.
+
+    Every array has a row for each of `nodes`: the graph's nodes, then those that only the labels
+    name.
+    """
+
+    def __init__(self, walks: Walks, verdict: Verdict) -> None:
+        self._walks = walks
+        self._ids = walks.graph._ids.extended(walks.labels.extra_ids)
+        self._verdict = _with_extra_nodes(verdict, walks.labels.extra_codes, walks.priors)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @property
+    def nodes(self) -> NDArray[Any]:
+        return self._ids.to_array()
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """Sorted. They are the columns of `proba` and `betweenness`."""
+        return self._walks.labels.classes
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """Each node's class, or None where no walk reaches it."""
+        codes = self._verdict.codes
+        if codes.min() >= 0:
+            return self.classes[codes]
+        with_none = np.empty(len(self.classes) + 1, dtype=object)
+        with_none[:-1] = self.classes.astype(object)
+        return with_none[codes]
+
+    @property
+    def confidence(self) -> Reals:
+        """`proba` of each node's label, or NaN where it has none."""
+        return self._verdict.confidence
+
+    @cached_property
+    def status(self) -> NDArray[Any]:
+        """For each node: seed, predicted, tie, too_far or unreachable."""
+        return STATUSES[self._verdict.statuses]
+
+    @property
+    def proba(self) -> Reals:
+        """Nodes by classes; each row sums to 1. A node without a label has the priors."""
+        return self._verdict.proba
+
+    @property
+    def length(self) -> int:
+        return self._walks.length
+
+    @property
+    def needed_length(self) -> int | None:
+        """The length that would reach every node that is too far, if there are any."""
+        return self._verdict.needed_length or None
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The number of nodes with each status."""
+        statuses = self._verdict.statuses
+        return {name: int(np.count_nonzero(statuses == code)) for code, name in enumerate(STATUSES)}
+
+    @cached_property
+    def betweenness(self) -> Reals:
+        """Nodes by classes, at `length`. It is computed when first asked for."""
+        used = self._walks
+        sets = used.labels.seed_sets()
+        scores = walks.betweenness(used.graph._core, sets, used.length, used.options)
+        extra = len(self) - len(scores)
+        return np.pad(scores, ((0, extra), (0, 0))) if extra else scores
+
+    def to_pandas(self, scores: Scores = None) -> Any:
+        """The columns node, label, confidence and status, and with `scores` one for each class."""
+        return frames.to_pandas(self._table(scores))
+
+    def to_polars(self, scores: Scores = None) -> Any:
+        """As `to_pandas`."""
+        return frames.to_polars(self._table(scores))
+
+    def write(
+        self, path: str | os.PathLike[str] | None, *, scores: Scores = None, escape: bool = True
+    ) -> None:
+        """Writes the table of `to_pandas` as CSV, TSV or Parquet; None is standard output."""
+        write_table(path, self._table(scores), escape=escape)
+
+    def __str__(self) -> str:
+        counts = self.counts
+        parts = [counted(counts["seed"], "seed"), f"{counts['predicted']:,} predicted"]
+        names = {"tie": "tied", "too_far": "too far", "unreachable": "unreachable"}
+        parts += [f"{counts[status]:,} {name}" for status, name in names.items() if counts[status]]
+        summary = (
+            f"{counted(len(self), 'node')} in {counted(len(self.classes), 'class')}, "
+            f"at length {self.length}: {', '.join(parts)}."
+        )
+        if self.needed_length:
+            summary += f" Length {self.needed_length} would reach all that can be reached."
+        return summary
+
+    def __repr__(self) -> str:
+        return f"{self}\n{text_table(self._table())}"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f"<p>{escape(str(self))}</p>{html_table(self._table())}"
+
+    def _table(self, scores: Scores = None) -> Table:
+        table: Table = {
+            "node": Picked(self._ids),
+            "label": Coded(self.classes, self._verdict.codes),
+            "confidence": self.confidence,
+            "status": Coded(STATUSES, self._verdict.statuses),
+        }
+        if scores not in (None, "proba", "betweenness"):
+            raise InputError(f'scores must be "proba" or "betweenness", not {scores!r}')
+        if scores:
+            columns = zip(self.classes.tolist(), getattr(self, scores).T, strict=True)
+            table.update((f"{scores}_{name}", column) for name, column in columns)
+        return table
+
+
+def _with_extra_nodes(verdict: Verdict, codes: NDArray[np.int64], priors: Reals) -> Verdict:
+    """Adds the nodes that are not in the graph: each is a seed, or else out of reach."""
+    if not len(codes):
+        return verdict
+    is_seed = codes >= 0
+    extra = (
+        np.where(is_seed[:, None], codes[:, None] == np.arange(len(priors)), priors),
+        codes,
+        np.where(is_seed, 1, np.nan),
+        np.where(is_seed, _SEED, _UNREACHABLE),
+    )
+    proba, all_codes, confidence, statuses = (
+        np.concatenate([own, more], dtype=own.dtype, casting="unsafe")
+        for own, more in zip(verdict[:4], extra, strict=True)
+    )
+    return Verdict(proba, all_codes, confidence, statuses, verdict.needed_length)
