@@ -11,6 +11,7 @@ pub mod kernel;
 pub mod limits;
 pub mod read;
 pub mod runtime;
+pub mod write;
 
 #[cfg(feature = "python")]
 mod python;

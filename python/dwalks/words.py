@@ -32,3 +32,12 @@ def warn(message: str) -> None:
     while frame and Path(frame.f_code.co_filename).is_relative_to(package):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, DwalksWarning, stacklevel=level)
+
+
+def harmless(text: object) -> str:
+    r"""The text with control characters spelled out, so that it cannot steer a terminal.
+
+    >>> print(harmless("red\x1b[2J\n"))
+    red\x1b[2J\n
+    """
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(text))

@@ -8,6 +8,7 @@ mod columns;
 mod graph;
 mod ids;
 mod walks;
+mod write;
 
 use pyo3::prelude::*;
 
@@ -21,6 +22,8 @@ mod _core {
     use super::ids::ids;
     #[pymodule_export]
     use super::walks::walks;
+    #[pymodule_export]
+    use super::write::write;
 
     use super::*;
 

@@ -1,0 +1,52 @@
+"""`dwalks classify`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import dwalks
+from dwalks.cli import shared
+
+
+@click.command(short_help="Give every node a class, from a few labelled nodes.")
+@shared.output_options
+@click.option(
+    "--scores",
+    type=click.Choice(["proba", "betweenness"]),
+    help="Add a column of this score for each class.",
+)
+@shared.model_options
+@shared.graph_options
+@shared.labels_options
+@shared.compute_options
+def classify(
+    edges: shared.GraphFile,
+    labels: shared.LabelsFile,
+    length: Any,
+    priors: Any,
+    scores: Any,
+    output: str | None,
+    escape: bool,
+    compute: dict[str, Any],
+) -> None:
+    """Give every node a class, from a few labelled nodes.
+
+    EDGES has rows of source, target and perhaps weight, as text (also gzipped) or Parquet; or it is
+    a Matrix Market or .npz matrix. LABELS has rows of node and class. Either may be - for standard
+    input.
+
+    The table has a row for every node in either file: node, label, confidence and status.
+
+    \b
+    seed         it was labelled, and keeps its label
+    predicted    the walks of one class visit it most
+    tie          several classes are level, and the first in sorted order is given
+    too_far      no label; a longer --length would reach it
+    unreachable  no label; no walk of any length reaches it
+    """
+    graph = edges.read()
+    result = dwalks.classify(graph, labels.read(graph), length, priors, **compute)
+    result.write(output, scores=scores, escape=escape)
+    shared.say(result)

@@ -1,0 +1,17 @@
+"""Optional dependencies."""
+
+from importlib import import_module
+from typing import Any
+
+
+def require(module: str, *, extra: str) -> Any:
+    """Imports a module that the named extra installs, or says how to get it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.partition(".")[0]
+        raise ModuleNotFoundError(
+            f"this needs {package}, which is not installed: run `pip install {package}`, "
+            f"or install dwalks with its extra [{extra}]",
+            name=error.name,
+        ) from error

@@ -1,0 +1,123 @@
+"""Writes tables as CSV, TSV or Parquet."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from dwalks._core.ids import TextIds
+from dwalks._core.write import format_rows
+from dwalks.extras import require
+from dwalks.graph.ids import StringIds
+from dwalks.outputs.atomic import PathLike, replacing
+from dwalks.outputs.columns import Coded, Column, Picked, Table, as_texts, row_count
+from dwalks.outputs.formats import Format, format_of
+from dwalks.outputs.frames import ArrowTables
+
+__all__ = ["Coded", "Picked", "Table", "write_table"]
+
+_BATCH_CELLS = 1 << 19
+_ROW_GROUP_CELLS = 1 << 22
+
+
+def write_table(path: PathLike | None, table: Table | Iterable[Table], escape: bool = True) -> None:
+    """Writes a table, or batches of its rows, to a file or, for None and "-", to standard output.
+
+    The extension chooses the format. With `escape`, text that a spreadsheet would run as a
+    formula gets a leading apostrophe, except in Parquet.
+    """
+    batches = [table] if isinstance(table, Mapping) else table
+    if path is None or path == "-":
+        with _standard_output() as write:
+            _write_text(write, batches, Format("csv"), escape)
+        return
+    style = format_of(path)
+    with replacing(path) as file:
+        if style.name == "parquet":
+            _write_parquet(file, batches)
+        else:
+            _write_text(file.write, batches, style, escape)
+
+
+@contextmanager
+def _standard_output() -> Iterator[Callable[[Any], object]]:
+    sys.stdout.flush()
+    binary = getattr(sys.stdout, "buffer", None)
+
+    def write(block: memoryview) -> None:
+        if binary is None:  # A notebook's stream takes only text.
+            sys.stdout.write(str(block, "utf-8"))
+            return
+        while block:  # Under `python -u`, the stream may take just a part.
+            block = block[binary.write(block) or 0 :]
+
+    yield write
+    sys.stdout.flush()
+
+
+def _write_text(
+    write: Callable[[Any], object], batches: Iterable[Table], style: Format, escape: bool
+) -> None:
+    def write_rows(columns: list[Any]) -> None:
+        for block in format_rows(columns, "\t" if style.name == "tsv" else ",", escape, style.gzip):
+            write(block.data)
+
+    for index, batch in enumerate(batches):
+        if index == 0:
+            names = _as_text(batch)
+            write_rows([(names, np.array([column])) for column in range(len(batch))])
+        cutters = [_cutter(column) for column in batch.values()]
+        step = max(_BATCH_CELLS // len(batch), 256)
+        for start in range(0, row_count(batch), step):
+            write_rows([cut(slice(start, start + step)) for cut in cutters])
+
+
+def _cutter(column: Column) -> Callable[[slice], Any]:
+    """A function from some rows to their cells, in the form that `format_rows` takes."""
+    if isinstance(column, Coded):
+        texts = _as_text(column.values)
+        return lambda rows: (texts, column.codes[rows].astype(np.int64))
+    if not isinstance(column, Picked):
+        native = column.dtype in (np.float32, np.float64, np.uint64)
+        return lambda rows: column[rows] if native else column[rows].astype(np.int64, copy=False)
+    if isinstance(ids := column.ids, StringIds):
+        return lambda rows: (ids.core, np.ascontiguousarray(column[rows].positions, np.int64))
+    if ids.kind == "integer":
+        return lambda rows: column[rows].to_array()
+    return lambda rows: (_as_text(part := column[rows].to_array()), np.arange(len(part)))
+
+
+def _as_text(values: Iterable[Any]) -> TextIds:
+    return TextIds.from_arrays(*as_texts(values).arrays)
+
+
+def _write_parquet(file: BinaryIO, batches: Iterable[Table]) -> None:
+    parquet, writer = require("pyarrow.parquet", extra="parquet"), None
+    try:
+        for group, repetitive in _row_groups(batches):
+            # Without Arrow's own schema, dictionary columns read back as plain ones.
+            writer = writer or parquet.ParquetWriter(
+                file, group.schema, store_schema=False, use_dictionary=repetitive
+            )
+            writer.write_table(group)
+    finally:
+        if writer:
+            writer.close()
+
+
+def _row_groups(batches: Iterable[Table]) -> Iterator[tuple[Any, list[str]]]:
+    """Arrow tables large enough to read fast, with the names of the columns that repeat values."""
+    tables, waiting, cells = ArrowTables(), [], 0
+    for batch in batches:
+        repetitive = [name for name, column in batch.items() if isinstance(column, Coded)]
+        waiting.append(tables.convert(batch))
+        cells += len(batch) * row_count(batch)
+        if cells >= _ROW_GROUP_CELLS:
+            yield tables.arrow.concat_tables(waiting), repetitive
+            waiting, cells = [], 0
+    if waiting:
+        yield tables.arrow.concat_tables(waiting), repetitive

@@ -1,0 +1,52 @@
+//! Table rows as bytes.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use super::call::Control;
+use super::ids::PyTextIds;
+use crate::write::{Column, Style};
+
+#[pymodule]
+pub mod write {
+    #[pymodule_export]
+    use super::format_rows;
+}
+
+#[derive(FromPyObject)]
+enum Cells<'py> {
+    Single(PyReadonlyArray1<'py, f32>),
+    Double(PyReadonlyArray1<'py, f64>),
+    Signed(PyReadonlyArray1<'py, i64>),
+    Unsigned(PyReadonlyArray1<'py, u64>),
+    Text(Bound<'py, PyTextIds>, PyReadonlyArray1<'py, i64>),
+}
+
+impl Cells<'_> {
+    fn column(&self) -> PyResult<Column<'_>> {
+        Ok(match self {
+            Self::Single(numbers) => Column::Single(numbers.as_array()),
+            Self::Double(numbers) => Column::Double(numbers.as_array()),
+            Self::Signed(numbers) => Column::Signed(numbers.as_array()),
+            Self::Unsigned(numbers) => Column::Unsigned(numbers.as_array()),
+            Self::Text(ids, picks) => {
+                Column::Text { texts: ids.get().0.texts(), picks: picks.as_slice()? }
+            }
+        })
+    }
+}
+
+#[pyfunction]
+fn format_rows<'py>(
+    py: Python<'py>,
+    columns: Vec<Cells<'py>>,
+    separator: char,
+    escape: bool,
+    gzip: bool,
+) -> PyResult<Vec<Bound<'py, PyArray1<u8>>>> {
+    let columns = columns.iter().map(Cells::column).collect::<PyResult<Vec<_>>>()?;
+    let style = Style { separator: separator as u8, escape, gzip };
+    let blocks =
+        Control::default().run(py, |job| crate::write::format_rows(&columns, style, job))?;
+    Ok(blocks.into_iter().map(|block| block.into_pyarray(py)).collect())
+}
