@@ -13,8 +13,10 @@ const ENDS_CELL: [bool; 256] = {
 
 #[inline]
 pub fn push_text(out: &mut Vec<u8>, text: &[u8], escape: bool) {
-    // Unquoted, these would read as a missing value, a comment or padding.
+    // Unquoted, these would read as a missing value, a comment, padding (also no-break
+    // spaces) or a byte-order mark.
     let quoted = matches!(text, [] | [b'#' | b'%' | b' ', ..] | [.., b' '])
+        || matches!(text, [0xc2, 0xa0, ..] | [.., 0xc2, 0xa0] | [0xef, 0xbb, 0xbf, ..])
         || text.iter().fold(false, |found, &byte| found | ENDS_CELL[usize::from(byte)]);
     if quoted {
         out.push(b'"');

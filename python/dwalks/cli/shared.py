@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,7 +59,12 @@ class LabelsFile:
     options: dict[str, Any]
 
     def read(self, graph: Graph) -> Any:
-        return dwalks.read_labels(self.path, graph=graph, **self.options)
+        try:
+            return dwalks.read_labels(self.path, graph=graph, **self.options)
+        except dwalks.InputError as error:
+            # The reader names its options as they are spelled for EDGES.
+            message = re.sub(r"--(no-)?(header|sep)\b", r"--\1labels-\2", str(error))
+            raise dwalks.InputError(message) from None
 
 
 def _bundle(
@@ -104,8 +110,11 @@ def _gather_graph(values: dict[str, Any]) -> None:
         be_quiet()
     if _input_paths().count("-") > 1:
         raise click.UsageError("only one file can come from standard input")
-    names = ("directed", "source", "target", "weight", "min_weight", "sep", "header", "encoding")
-    values["edges"] = GraphFile(values["edges"], _take(values, *names))
+    options = _take(values, "directed", "source", "target", "weight", "min_weight")
+    options |= _take(values, "sep", "header", "decimal", "encoding")
+    if threads := click.get_current_context().params.get("threads"):
+        options["threads"] = threads
+    values["edges"] = GraphFile(values["edges"], options | {"progress": _wants_progress()})
 
 
 def _gather_labels(values: dict[str, Any]) -> None:
@@ -117,9 +126,15 @@ def _gather_labels(values: dict[str, Any]) -> None:
 
 
 def _gather_compute(values: dict[str, Any]) -> None:
-    if values["progress"] is None:
-        values["progress"] = sys.stderr.isatty() and not click.get_current_context().params["quiet"]
+    values["progress"] = _wants_progress()
     values["compute"] = _take(values, "dtype", "threads", "max_memory", "progress")
+
+
+def _wants_progress() -> bool:
+    given = click.get_current_context().params
+    if given.get("progress") is None:
+        return sys.stderr.isatty() and not given.get("quiet")
+    return bool(given["progress"])
 
 
 def _gather_output(values: dict[str, Any]) -> None:
@@ -149,6 +164,9 @@ graph_options = _bundle(
         "--header/--no-header",
         default=None,
         help="Whether the first row of EDGES names the columns. [default: detected]",
+    ),
+    click.option(
+        "--decimal", type=click.Choice([".", ","]), help="In weights. [default: detected]"
     ),
     click.option(
         "--encoding", metavar="NAME", help="Of text files, such as latin1. [default: UTF-8]"

@@ -42,7 +42,7 @@ def to_polars(table: Table) -> Any:
 
     def series(values: NDArray[Any]) -> Any:
         if values.dtype != object:
-            return polars.Series(values)
+            return polars.Series(values, nan_to_null=True)
         is_text = all(isinstance(value, str) for value in values)
         return polars.Series(values.tolist(), dtype=polars.String if is_text else polars.Object)
 
