@@ -68,6 +68,12 @@ impl CoreGraph {
 
 #[pymethods]
 impl CoreGraph {
+    /// Refuses so many nodes before anything is allocated for them.
+    #[staticmethod]
+    fn check_size(node_count: usize) -> PyResult<()> {
+        Ok(check_size(node_count, 0)?)
+    }
+
     /// With `transposed`, the arrays are those of a CSC matrix.
     #[staticmethod]
     #[pyo3(signature = (offsets, targets, weights, directed, transposed = false))]

@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod allocator;
+mod archive;
 mod call;
 mod columns;
 mod graph;
@@ -14,6 +15,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::archive::archive;
     #[pymodule_export]
     use super::columns::columns;
     #[pymodule_export]

@@ -1,4 +1,5 @@
 //! Text files to ids, edges, labels and sets.
 
+pub mod archive;
 pub mod ids;
 mod index;

@@ -11,6 +11,8 @@ _Weights: TypeAlias = NDArray[np.float64 | np.float32 | np.int64 | np.int32 | np
 @final
 class CoreGraph:
     @staticmethod
+    def check_size(node_count: int) -> None: ...
+    @staticmethod
     def from_csr(
         offsets: _Indices,
         targets: _Indices,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import Any, Self
 
@@ -123,6 +124,15 @@ class Graph:
         offsets, targets, weights = self._to_arrays()
         weights = np.ones(len(targets)) if weights is None else weights
         return csr_array((weights, targets, offsets), shape=(self.node_count,) * 2)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes an `.npz` file that `read_graph` reopens at once, and that SciPy can load.
+
+        It keeps the weights, the direction and the ids, which must be integers or text.
+        """
+        from dwalks.outputs.npz import write_npz
+
+        write_npz(self, path)
 
     def __str__(self) -> str:
         kind = ("weighted " if self.weighted else "") + ("" if self.directed else "un") + "directed"

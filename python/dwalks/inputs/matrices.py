@@ -20,9 +20,9 @@ _CORE_WEIGHTS = (np.float64, np.float32, np.int64, np.int32, np.uint8)
 
 
 def from_scipy(matrix: Any, directed: bool) -> CoreGraph:
+    size = square_size(matrix.shape)
     if matrix.format not in ("dok", "lil"):
-        return from_parts(matrix.format, matrix.shape, lambda name: getattr(matrix, name), directed)
-    size = _square_size(matrix.shape)
+        return from_parts(matrix.format, size, lambda name: getattr(matrix, name), directed)
     if matrix.format == "dok":
         rows, columns = np.fromiter(chain.from_iterable(matrix.keys()), np.int64).reshape(-1, 2).T
         return from_entries(size, rows, columns, np.array(list(matrix.values())), directed)
@@ -35,10 +35,9 @@ def from_scipy(matrix: Any, directed: bool) -> CoreGraph:
 
 
 def from_parts(
-    layout: str, shape: Sequence[int], part: Callable[[str], NDArray[Any]], directed: bool
+    layout: str, size: int, part: Callable[[str], NDArray[Any]], directed: bool
 ) -> CoreGraph:
     """A sparse matrix from its arrays, which `part` fetches by SciPy's names for them."""
-    size = _square_size(shape)
     data = np.asarray(part("data"))
     if layout in ("csr", "csc"):
         offsets, indices = _as_indices(part("indptr")), _as_indices(part("indices"))
@@ -63,7 +62,7 @@ def from_dense(matrix: Any, directed: bool) -> CoreGraph:
         array = np.asarray(matrix.filled(0) if hasattr(matrix, "filled") else matrix)
     except ValueError:
         raise InputError("the rows of an adjacency matrix must be equally long") from None
-    size = _square_size(array.shape)
+    size = square_size(array.shape)
     if array.dtype.kind not in "biuf":
         array = as_weights(array.ravel()).reshape(array.shape)
     # Much faster than a two-dimensional nonzero() of numbers.
@@ -101,13 +100,15 @@ def _as_indices(indices: NDArray[Any]) -> NDArray[Any]:
     return np.require(indices, np.int32 if indices.dtype == np.int32 else np.int64, "CA")
 
 
-def _square_size(shape: Sequence[int]) -> int:
+def square_size(shape: Sequence[int]) -> int:
+    """The number of nodes, if a matrix of this shape is a graph within the limits."""
     shape = tuple(map(int, shape))
     if len(shape) != 2 or shape[0] != shape[1]:
         hint = "; for a list of edges, use Graph.from_edges" if shape[1:] in ((2,), (3,)) else ""
         raise InputError(f"an adjacency matrix must be square, but its shape is {shape}{hint}")
     if shape[0] < 0:
         _corrupt(f"its shape is {shape}")
+    CoreGraph.check_size(shape[0])
     return shape[0]
 
 
