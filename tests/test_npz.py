@@ -3,6 +3,7 @@
 import io
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,3 +125,8 @@ def test_what_cannot_be_saved_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.npz"):
         Graph(MATRIX).save(tmp_path / "edges.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_version_1_file_still_opens():
+    graph = read_npz(Path(__file__).parent / "data" / "version-1.npz")
+    assert described(graph) == (NAMES, True, MATRIX.tolist())
