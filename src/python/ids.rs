@@ -42,7 +42,7 @@ fn column(values: &Bound<'_, PyAny>) -> PyResult<Texts> {
     Ok(texts)
 }
 
-pub fn to_list<'py, 'a>(
+fn to_list<'py, 'a>(
     py: Python<'py>,
     texts: impl ExactSizeIterator<Item = &'a [u8]>,
 ) -> PyResult<Bound<'py, PyList>> {

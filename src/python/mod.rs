@@ -8,6 +8,7 @@ mod call;
 mod columns;
 mod graph;
 mod ids;
+mod read;
 mod walks;
 mod write;
 
@@ -23,6 +24,8 @@ mod _core {
     use super::graph::graph;
     #[pymodule_export]
     use super::ids::ids;
+    #[pymodule_export]
+    use super::read::read;
     #[pymodule_export]
     use super::walks::walks;
     #[pymodule_export]

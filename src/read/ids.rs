@@ -139,6 +139,10 @@ impl Interner {
         Ok(())
     }
 
+    pub fn texts(&self) -> &Texts {
+        &self.texts
+    }
+
     pub fn finish(self) -> Texts {
         self.texts
     }

@@ -45,7 +45,7 @@ class Graph:
         *,
         weight: str | None = "weight",
     ) -> None:
-        _check_direction(directed)
+        check_direction(directed)
         if nodes is not None and is_from(adjacency, "networkx", "Graph"):
             raise InputError("a NetworkX graph has its own node ids, so it takes no nodes=")
         keep_direction = directed is None or bool(directed)
@@ -79,7 +79,7 @@ class Graph:
         >>> Graph.from_edges(["x", "y"], ["y", "z"], weight=[1.0, 2.5]).nodes.tolist()
         ['x', 'y', 'z']
         """
-        _check_direction(directed)
+        check_direction(directed)
         core, ids = from_edge_columns(source, target, weight, bool(directed), nodes)
         return cls._from_core(core, ids, bool(directed))
 
@@ -160,7 +160,7 @@ def as_graph(graph: Any) -> Graph:
     return graph if isinstance(graph, Graph) else Graph(graph)
 
 
-def _check_direction(directed: object) -> None:
+def check_direction(directed: object) -> None:
     if not isinstance(directed, bool | np.bool_ | None):
         raise InputError(f"directed must be True or False, not {directed!r}")
 

@@ -1,0 +1,121 @@
+//! Parses the blocks of a file in parallel, and merges the results in order.
+
+use rayon::prelude::*;
+
+use super::fault::Fault;
+use super::ids::{ABSENT, Interner, Texts};
+use super::rows::{Cell, Dialect, Rows, UNCLOSED};
+use super::source::{Blocks, check_text};
+use crate::error::Result;
+use crate::escape::unescape;
+use crate::limits::MAX_LINE_BYTES;
+use crate::runtime::memory;
+
+const BLOCKS_PER_THREAD: usize = 4;
+const MAX_BATCH_BLOCKS: usize = 64;
+
+/// What is being made from a file's rows.
+pub trait Collector: Send + Sync {
+    type Part: Send;
+
+    /// Reads one block. It changes nothing, so that it can be done again from another start.
+    fn parse(&self, rows: &mut Rows) -> std::result::Result<Self::Part, Fault>;
+
+    fn merge(&mut self, part: Self::Part, lines_before: u64) -> Result<()>;
+}
+
+struct Parsed<P> {
+    part: P,
+    lines: u64,
+    /// The start of a row whose quoted cell goes on in the next block.
+    unfinished: Vec<u8>,
+}
+
+pub fn scan<C: Collector>(
+    mut blocks: Blocks,
+    dialect: Dialect,
+    mut lines_before: u64,
+    collector: &mut C,
+) -> Result<()> {
+    let encoding = blocks.encoding;
+    let parse = |collector: &C, block: &[u8]| -> std::result::Result<_, Fault> {
+        check_text(block, encoding)?;
+        let mut rows = Rows::new(block, dialect);
+        let part = collector.parse(&mut rows)?;
+        let unfinished = if rows.is_unfinished { block[rows.start..].to_vec() } else { Vec::new() };
+        Ok(Parsed { part, lines: rows.line_count(), unfinished })
+    };
+    let unclosed = |lines_before| Fault { line: 1, message: UNCLOSED.into() }.after(lines_before);
+    let mut unfinished = Vec::new();
+    let mut take_in = |batch: Vec<Vec<u8>>| {
+        // Each block is taken to start a row, which is wrong only inside a quoted cell.
+        let guesses: Vec<_> = batch.par_iter().map(|block| parse(collector, block)).collect();
+        for (block, mut parsed) in batch.iter().zip(guesses) {
+            if !unfinished.is_empty() {
+                unfinished.extend_from_slice(block);
+                parsed = parse(collector, &unfinished);
+            }
+            let parsed = parsed.map_err(|fault| fault.after(lines_before))?;
+            collector.merge(parsed.part, lines_before)?;
+            (lines_before, unfinished) = (lines_before + parsed.lines, parsed.unfinished);
+            if unfinished.len() > MAX_LINE_BYTES {
+                return Err(unclosed(lines_before));
+            }
+        }
+        Ok(())
+    };
+    let mut batch = next_batch(&mut blocks)?;
+    while !batch.is_empty() {
+        let (taken, next) = rayon::join(|| take_in(batch), || next_batch(&mut blocks));
+        batch = taken.and(next)?;
+    }
+    if unfinished.is_empty() { Ok(()) } else { Err(unclosed(lines_before)) }
+}
+
+fn next_batch(blocks: &mut Blocks) -> Result<Vec<Vec<u8>>> {
+    let size = MAX_BATCH_BLOCKS.min(BLOCKS_PER_THREAD * rayon::current_num_threads());
+    std::iter::from_fn(|| blocks.next_block().transpose()).take(size).collect()
+}
+
+/// Appends to an array that grows with the file, or fails if the machine could not hold it.
+pub fn append<T>(all: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> Result<()> {
+    if all.capacity() - all.len() < more.len() {
+        memory::require(all.len() * size_of::<T>(), None, "reading the rest of the file")?;
+    }
+    all.extend(more);
+    Ok(())
+}
+
+/// The ids of one block. Those seen in earlier batches, which soon means most, are looked up in
+/// parallel; only the others wait for the merge, which numbers them in the order of the file.
+#[derive(Default)]
+pub struct BlockIds {
+    positions: Vec<u32>,
+    new_ids: Texts,
+    /// Where each new id belongs in `positions`.
+    places: Vec<u32>,
+}
+
+impl BlockIds {
+    /// As many cells as are worth collecting before a [`Self::look_up`].
+    pub const QUEUE: usize = 512;
+
+    pub fn look_up(&mut self, queue: &mut Vec<Cell>, known: &Interner) {
+        known.find(queue.iter().map(|cell| unescape(cell)), |id, position| {
+            if position == ABSENT {
+                self.places.push(self.positions.len() as u32);
+                self.new_ids.push(id);
+            }
+            self.positions.push(position);
+        });
+        queue.clear();
+    }
+
+    pub fn finish(mut self, known: &mut Interner) -> Result<Vec<u32>> {
+        let mut places = self.places.iter();
+        known.add(self.new_ids.iter(), |position| {
+            self.positions[*places.next().expect("each new id has a place") as usize] = position;
+        })?;
+        Ok(self.positions)
+    }
+}
