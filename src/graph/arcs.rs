@@ -21,11 +21,14 @@ pub struct Arcs {
 }
 
 impl Arcs {
+    pub const PADDING: usize = 128;
+
     pub(super) fn new(csr: Csr, order: &Order, job: &Job) -> Result<Self> {
         let Csr { offsets: from, targets, weights } = csr;
         let shuffle = Shuffle::new(&from, &order.nodes, job);
         // Each source array is freed before the next copy is made.
-        let targets = shuffle.apply(&{ targets }, |node| order.rows[node as usize])?;
+        let mut targets = shuffle.apply(&{ targets }, |node| order.rows[node as usize])?;
+        targets.extend([0; Self::PADDING]);
         let weights =
             weights.map(|weights| shuffle.apply(&weights, |weight| weight)).transpose()?;
         let weights = weights.map(|double| {
@@ -38,7 +41,7 @@ impl Arcs {
 
     pub(super) fn to_csr(&self, order: &Order, job: &Job) -> Result<Csr> {
         let shuffle = Shuffle::new(&self.offsets, &order.rows, job);
-        let targets = shuffle.apply(&self.targets, |row| order.nodes[row as usize])?;
+        let targets = shuffle.apply(self.targets(), |row| order.nodes[row as usize])?;
         let weights = self.weights().map(|weights| shuffle.apply(weights, |weight| weight));
         Ok(Csr { offsets: shuffle.offsets, targets, weights: weights.transpose()? })
     }
@@ -59,7 +62,18 @@ impl Arcs {
     }
 
     #[inline(always)]
+    pub fn offsets(&self) -> &[u64] {
+        &self.offsets
+    }
+
+    #[inline(always)]
     pub fn targets(&self) -> &[u32] {
+        &self.targets[..self.targets.len() - Self::PADDING]
+    }
+
+    /// The targets and then `PADDING` zeros, so that a loop may look ahead without a test.
+    #[inline(always)]
+    pub fn padded_targets(&self) -> &[u32] {
         &self.targets
     }
 
@@ -110,7 +124,8 @@ impl<'a> Shuffle<'a> {
         values: &[T],
         map: impl Fn(T) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let mut moved = memory::zeros(values.len())?;
+        let mut moved = memory::zeros(values.len() + Arcs::PADDING)?;
+        moved.truncate(values.len());
         let mut rest = &mut moved[..];
         let mut parts = Vec::new();
         for rows in &self.tasks {

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
-use super::lanes::Real;
+use super::lanes::{Real, prefetch};
 use super::plan::{Plan, Settings};
 use super::seeds::SeedSets;
 use super::visits::{Column, Visits};
@@ -130,6 +130,7 @@ pub fn fill_columns<T: Real, O: Send + Sync>(
         for (index, slots) in out.outer_iter_mut().enumerate() {
             if let Some(&later) = rows.get(index + AHEAD) {
                 visits.prefetch(later as usize);
+                prefetch(graph.degrees(), later as usize);
             }
             fill(rows[index] as usize, slots.into_slice().expect(CONTIGUOUS));
         }

@@ -40,15 +40,15 @@ impl Storage {
 }
 
 /// Calls `report(layers, length, visits, returned)` at each of the ascending `lengths`.
-pub fn run<T: Real>(
-    layers: &mut Layers<T>,
+pub fn run<'a, T: Real>(
+    layers: &mut Layers<'a, T>,
     lengths: &[usize],
     storage: Storage,
     job: &Job,
-    mut report: impl FnMut(&Layers<T>, usize, &Plane<T>, Vec<f64>) -> Result<()>,
+    mut report: impl FnMut(&Layers<'a, T>, usize, &Plane<'a, T>, Vec<f64>) -> Result<()>,
 ) -> Result<()> {
-    let mut finish = |layers: &mut Layers<T>, length, mut visits, returned| {
-        layers.mask_visits(&mut visits);
+    let mut finish = |layers: &mut Layers<'a, T>, length, mut visits, returned| {
+        layers.tile.erase(std::slice::from_mut(&mut visits));
         report(layers, length, &visits, returned)?;
         layers.release([visits]);
         Result::Ok(())
@@ -71,29 +71,29 @@ pub fn run<T: Real>(
     for step in storage.middle + 1..longest {
         let early = take(layers, &mut stored, longest - step)?;
         let mut next = layers.consume(&layer, early, &mut visits)?;
-        layers.mask(&mut next);
+        layers.tile.mask(&mut next.planes);
         layers.release(std::mem::replace(&mut layer, next).planes);
         job.advance(1);
     }
     layers.release(stored.into_iter().flat_map(|layer| layer.planes));
     let last = layers.close(&layer)?;
-    let returned = layers.returned(&last);
+    let returned = layers.tile.returned(&last.planes);
     layers.release(layer.planes.into_iter().chain(last.planes));
     job.advance(1);
     finish(layers, longest, visits, returned)
 }
 
 /// Stores the next layer, and lets the one before go unless it is kept. Returns Z if asked.
-fn extend<T: Real>(
-    layers: &mut Layers<T>,
-    stored: &mut Vec<Layer<T>>,
+fn extend<'a, T: Real>(
+    layers: &mut Layers<'a, T>,
+    stored: &mut Vec<Layer<'a, T>>,
     keeps: impl Fn(usize) -> bool,
     wants_returned: bool,
 ) -> Result<Option<Vec<f64>>> {
-    let previous = stored.pop().map_or_else(|| layers.start(), Ok)?;
+    let previous = stored.pop().unwrap_or_else(|| layers.start());
     let mut next = layers.grow(&previous)?;
-    let returned = wants_returned.then(|| layers.returned(&next));
-    layers.mask(&mut next);
+    let returned = wants_returned.then(|| layers.tile.returned(&next.planes));
+    layers.tile.mask(&mut next.planes);
     if keeps(previous.step) {
         stored.push(previous)
     } else {
@@ -104,11 +104,11 @@ fn extend<T: Real>(
 }
 
 /// Takes out the layer of this step, making it again if need be. Later ones are dropped.
-fn take<T: Real>(
-    layers: &mut Layers<T>,
-    stored: &mut Vec<Layer<T>>,
+fn take<'a, T: Real>(
+    layers: &mut Layers<'a, T>,
+    stored: &mut Vec<Layer<'a, T>>,
     step: usize,
-) -> Result<Layer<T>> {
+) -> Result<Layer<'a, T>> {
     loop {
         match stored.pop_if(|layer| layer.step >= step) {
             Some(layer) if layer.step == step => return Ok(layer),
@@ -119,11 +119,11 @@ fn take<T: Real>(
 }
 
 /// The terms of the sum for `length` whose two layers are both stored, from the middle outwards.
-fn meet_stored<T: Real>(
-    layers: &mut Layers<T>,
-    stored: &[Layer<T>],
+fn meet_stored<'a, T: Real>(
+    layers: &mut Layers<'a, T>,
+    stored: &[Layer<'a, T>],
     length: usize,
-) -> Result<Plane<T>> {
+) -> Result<Plane<'a, T>> {
     let latest = stored[stored.len() - 1].step;
     let at = |step: usize| &stored[stored.len() - 1 - (latest - step)];
     let steps = length.div_ceil(2)..=latest.min(length - 1);

@@ -23,6 +23,7 @@ mod plane;
 mod pull;
 mod push;
 mod seeds;
+mod tile;
 mod visits;
 
 pub use betweenness::{ColumnWork, betweenness, fill_columns, redo_lost};

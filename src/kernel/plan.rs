@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::lanes::{HubSum, ROW_BYTES, Real, Vectors};
 use super::lattice::{self, Storage};
 use super::layers::Layers;
+use super::plane::Arena;
 use super::seeds::SeedSets;
 use super::visits::{Column, Visits};
 use crate::error::Result;
@@ -108,7 +109,10 @@ impl<'a, T: Real> Plan<'a, T> {
         );
         let next_tile = || tiles.lock().expect("no worker panics with the lock").next();
         (0..self.layout.workers).into_par_iter().with_max_len(1).try_for_each(|_| {
-            let mut layers = Layers::new(self, job);
+            let lanes = self.layout.row_bytes / size_of::<T>();
+            let planes = plane_count(graph, self.lengths, &self.layout);
+            let mut arena = Arena::new(planes, graph.node_count() * lanes)?;
+            let mut layers = Layers::new(self, arena.planes(graph.node_count(), lanes), job);
             while let Some((index, ((sets, totals), mut state))) = next_tile() {
                 layers.begin(sets);
                 for lengths in runs.clone() {
@@ -131,9 +135,9 @@ impl<'a, T: Real> Plan<'a, T> {
                                 length,
                                 first: index * width,
                                 columns: totals.to_vec(),
-                                values: plane.values(),
+                                values: plane.values,
                                 rows: &plane.rows,
-                                lanes: layers.lanes(),
+                                lanes: layers.tile.lanes,
                                 mirrored: graph.is_symmetric(),
                             };
                             consume(&mut state, &visits)
@@ -185,11 +189,15 @@ fn layouts<T>(graph: &Graph, set_count: usize) -> Vec<Layout> {
     layouts
 }
 
-fn worker_bytes(graph: &Graph, lengths: &[usize], layout: &Layout) -> usize {
+fn plane_count(graph: &Graph, lengths: &[usize], layout: &Layout) -> usize {
     let lengths = if layout.checkpoints { &lengths[lengths.len() - 1..] } else { lengths };
     let sides = if graph.is_symmetric() { 1 } else { 2 };
-    let planes = Storage::new(lengths, layout.checkpoints).peak() * sides + 1;
+    Storage::new(lengths, layout.checkpoints).peak() * sides + 1
+}
+
+fn worker_bytes(graph: &Graph, lengths: &[usize], layout: &Layout) -> usize {
+    let planes = plane_count(graph, lengths, layout);
     // A plane may list its rows, and a step needs two more such lists and the marks.
-    let per_row = planes * (layout.row_bytes + 4) + 9;
+    let per_row = planes * (layout.row_bytes + 4) + 10;
     graph.node_count().saturating_mul(per_row) + graph.hub_count() * size_of::<HubSum>()
 }

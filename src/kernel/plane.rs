@@ -85,27 +85,43 @@ impl Marks {
     }
 }
 
-pub struct Plane<T> {
+/// The memory of one worker's planes. As one block it gets huge pages even when planes are small.
+pub struct Arena<T> {
     storage: Vec<T>,
-    /// The part of `storage` in use. It starts on a cache line, so that no row straddles two.
-    used: Range<usize>,
+    plane_len: usize,
+}
+
+impl<T: Real> Arena<T> {
+    const LINE: usize = ROW_BYTES[0] / size_of::<T>();
+
+    pub fn new(planes: usize, plane_len: usize) -> Result<Self> {
+        let plane_len = plane_len.max(1).next_multiple_of(Self::LINE);
+        Ok(Self { storage: memory::zeros(planes * plane_len + Self::LINE - 1)?, plane_len })
+    }
+
+    /// Each plane starts on a cache line, so that no row straddles two.
+    pub fn planes(&mut self, row_count: usize, lanes: usize) -> Vec<Plane<'_, T>> {
+        let start = self.storage.as_ptr().addr().wrapping_neg() % ROW_BYTES[0] / size_of::<T>();
+        let blocks = self.storage[start..].chunks_exact_mut(self.plane_len);
+        let empty = || Rows::Listed(Arc::default());
+        blocks
+            .map(|block| Plane { values: &mut block[..row_count * lanes], lanes, rows: empty() })
+            .collect()
+    }
+}
+
+pub struct Plane<'a, T> {
+    pub values: &'a mut [T],
     lanes: usize,
     /// Every other row is zero.
     pub rows: Rows,
 }
 
-impl<T: Real> Plane<T> {
-    pub fn new(row_count: usize, lanes: usize) -> Result<Self> {
-        let storage: Vec<T> = memory::zeros(row_count * lanes + ROW_BYTES[0] / size_of::<T>())?;
-        let start = storage.as_ptr().addr().wrapping_neg() % ROW_BYTES[0] / size_of::<T>();
-        let used = start..start + row_count * lanes;
-        Ok(Self { storage, used, lanes, rows: Rows::Listed(Arc::default()) })
-    }
-
+impl<T: Real> Plane<'_, T> {
     /// Makes the plane serve a tile that is as wide as its last one, or narrower.
     pub fn narrow(&mut self, lanes: usize) {
         if lanes != self.lanes {
-            self.used.end = self.used.start + self.used.len() / self.lanes * lanes;
+            let _unused = self.values.split_off_mut(self.values.len() / self.lanes * lanes..);
             (self.lanes, self.rows) = (lanes, Rows::All);
         }
     }
@@ -114,9 +130,9 @@ impl<T: Real> Plane<T> {
     pub fn clear(&mut self, rows: Rows) {
         let lanes = self.lanes;
         match std::mem::replace(&mut self.rows, rows) {
-            Rows::All => self.values_mut().par_chunks_mut(1 << 19).for_each(bytemuck::fill_zeroes),
+            Rows::All => self.values.par_chunks_mut(1 << 19).for_each(bytemuck::fill_zeroes),
             Rows::Listed(rows) => {
-                let blocks: &mut [[u8; 16]] = bytemuck::cast_slice_mut(self.values_mut());
+                let blocks: &mut [[u8; 16]] = bytemuck::cast_slice_mut(self.values);
                 match lanes * size_of::<T>() / 16 {
                     1 => zero_rows::<1>(blocks, &rows),
                     2 => zero_rows::<2>(blocks, &rows),
@@ -134,20 +150,12 @@ impl<T: Real> Plane<T> {
         }
     }
 
-    pub fn values(&self) -> &[T] {
-        &self.storage[self.used.clone()]
-    }
-
-    pub fn values_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.used.clone()]
-    }
-
     /// The values of each range of rows. The ranges must follow one another from row 0.
     pub fn split<'a>(
         &'a mut self,
         ranges: &'a [Range<usize>],
     ) -> impl Iterator<Item = &'a mut [T]> {
-        let (lanes, mut rest) = (self.lanes, self.values_mut());
+        let (lanes, mut rest) = (self.lanes, &mut *self.values);
         ranges.iter().map_while(move |range| rest.split_off_mut(..range.len() * lanes))
     }
 }

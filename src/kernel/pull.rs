@@ -4,14 +4,21 @@
 //! further on. A row has one accumulator and adds its arcs in their stored order, which `push`
 //! can match bit for bit.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::lanes::{Finisher, HubSum, Real, RowWork, load, prefetch, store};
 use super::plane::Part;
 use crate::graph::Arcs;
 
-/// How many arcs ahead to fetch.
-const AHEAD: usize = 40;
+/// How many rows ahead to fetch a row's own arcs and values.
+const ROWS_AHEAD: usize = 24;
+
+/// How many arcs ahead to fetch a neighbour. Planes of full cache lines are mostly in main memory.
+const fn arcs_ahead<V>() -> usize {
+    if size_of::<V>() > 32 { 96 } else { 40 }
+}
 
 /// What a step reads.
 #[derive(Clone, Copy)]
@@ -20,6 +27,18 @@ pub struct Source<'a, T> {
     pub input: &'a [T],
     pub inverse_degrees: &'a [T],
     pub hub_count: usize,
+}
+
+impl<T: Real> Source<'_, T> {
+    /// Starts to fetch the first arcs of a row.
+    #[inline(always)]
+    pub fn prefetch_arcs(&self, row: usize) {
+        let span = self.arcs.span(row);
+        for arc in [span.start, span.end.min(span.start + 16)] {
+            prefetch(self.arcs.targets(), arc);
+            T::weights(self.arcs).inspect(|weights| prefetch(weights, arc));
+        }
+    }
 }
 
 /// Computes the rows of `part`. `output` and `visits` begin at the start of its range.
@@ -39,9 +58,12 @@ impl<T: Real> RowWork<T> for Pull<'_, T> {
 
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> u64 {
-        match T::weights(self.source.arcs) {
-            Some(weights) => self.rows::<S, V, true>(simd, weights),
-            None => self.rows::<S, V, false>(simd, &[]),
+        let Source { arcs, input, .. } = self.source;
+        assert_eq!(input.len(), arcs.row_count() * V::LEN);
+        let targets = arcs.padded_targets();
+        match T::weights(arcs) {
+            Some(weights) => self.rows::<S, V, true>(simd, Reader { targets, weights, input }),
+            None => self.rows::<S, V, false>(simd, Reader { targets, weights: &[], input }),
         }
     }
 }
@@ -49,73 +71,151 @@ impl<T: Real> RowWork<T> for Pull<'_, T> {
 impl<T: Real> Pull<'_, T> {
     #[inline(always)]
     fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
-        mut self,
+        self,
         simd: S,
-        weights: &[T],
+        reader: Reader<T, WEIGHTED>,
     ) -> u64 {
-        let Source { arcs, input, inverse_degrees, hub_count } = self.source;
-        assert_eq!(input.len(), arcs.row_count() * V::LEN);
-        let mut finisher = Finisher::new(simd);
-        for index in 0..self.part.len() {
-            let row = self.part.row(index);
-            let span = arcs.span(row);
-            let targets = &arcs.targets()[span.clone()];
-            let weights = if WEIGHTED { &weights[span.clone()] } else { &[] };
-            let ahead = self.arc_ahead(index, span.start, targets.len());
-            let ahead =
-                &arcs.targets()[ahead.min(arcs.targets().len() - targets.len())..][..targets.len()];
-
-            // A macro, since a closure might not be inlined.
-            macro_rules! term {
-                ($arc:ident) => {{
-                    prefetch(input, ahead[$arc] as usize * V::LEN);
-                    let start = targets[$arc] as usize * V::LEN;
-                    // SAFETY: `Arcs` keeps every target below its row count, and `input` has that
-                    // many rows, as asserted above.
-                    let value =
-                        V::from_slice(simd, unsafe { input.get_unchecked(start..start + V::LEN) });
-                    if WEIGHTED { value * weights[$arc] } else { value }
-                }};
+        let Self { source, part, output, visits, mirrored } = self;
+        let mut writer = Writer { output, visits, mirrored, finisher: Finisher::<V>::new(simd) };
+        let rows = part.range.clone();
+        if part.listed.is_none() && rows.start >= source.hub_count {
+            // Most rows are short, so they get a loop with little besides the sum.
+            let spans = source.arcs.offsets()[rows.start..=rows.end].windows(2);
+            for (slot, (span, &inverse_degree)) in
+                spans.zip(&source.inverse_degrees[rows]).enumerate()
+            {
+                let span = span[0] as usize..span[1] as usize;
+                writer.prefetch(slot + ROWS_AHEAD);
+                let sum = reader.sum(simd, span.clone(), span.start + arcs_ahead::<V>());
+                writer.write(slot, sum, inverse_degree);
             }
-            let sum = if row < hub_count {
-                let mut sum = HubSum::default();
-                for arc in 0..targets.len() {
-                    sum.add(term!(arc));
-                }
-                sum.round(simd)
-            } else {
-                let mut sum = V::splat(simd, T::default());
-                for arc in 0..targets.len() {
-                    sum += term!(arc);
-                }
-                sum
-            };
-
-            let value = finisher.finish(sum, inverse_degrees[row]);
-            let slot = row - self.part.range.start;
-            if let Some(visits) = &mut self.visits {
-                let product = meet(value, load(simd, self.output, slot), self.mirrored);
-                store(load::<S, V>(simd, visits, slot) + product, visits, slot);
+        } else {
+            for index in 0..part.len() {
+                let row_after = |count: usize| part.row((index + count).min(part.len() - 1));
+                source.prefetch_arcs(row_after(ROWS_AHEAD));
+                writer.prefetch(row_after(ROWS_AHEAD) - rows.start);
+                let (row, span) = (row_after(0), source.arcs.span(row_after(0)));
+                // Listed rows are not adjacent, but neighbours in the list are about equally long.
+                let later = match u8::try_from(span.len() + 1) {
+                    Ok(len) => {
+                        source
+                            .arcs
+                            .span(row_after(usize::from(1 + arcs_ahead::<V>() as u8 / len)))
+                            .start
+                    }
+                    Err(_) => span.start + arcs_ahead::<V>(),
+                };
+                let later = later.min(reader.targets.len() - span.len());
+                let sum = if row < source.hub_count {
+                    reader.hub_sum(simd, span, later)
+                } else {
+                    reader.sum(simd, span, later)
+                };
+                writer.write(row - rows.start, sum, source.inverse_degrees[row]);
             }
-            store(value, self.output, slot);
         }
-        finisher.lossy_lanes()
-    }
-
-    /// The arc that will be read about `AHEAD` arcs after `start`. Among listed rows it is found by
-    /// counting rows, since neighbouring rows are about equally long.
-    #[inline(always)]
-    fn arc_ahead(&self, index: usize, start: usize, len: usize) -> usize {
-        if self.part.listed.is_none() || len > 4 * AHEAD {
-            return start + AHEAD;
-        }
-        let later = index + 1 + usize::from(AHEAD as u8 / (len as u8 + 1));
-        self.source.arcs.span(self.part.row(later.min(self.part.len() - 1))).start
+        writer.finisher.lossy_lanes()
     }
 }
 
-/// Forward values times backward values. A mirrored row has both: forward values from the first
-/// lane up, and backward values from the last lane down.
+/// Invariant: `input` has a row for each of `targets`.
+struct Reader<'a, T, const WEIGHTED: bool> {
+    targets: &'a [u32],
+    weights: &'a [T],
+    input: &'a [T],
+}
+
+impl<T: Real, const WEIGHTED: bool> Reader<'_, T, WEIGHTED> {
+    #[inline(always)]
+    fn sum<S: Simd, V: SimdFloat<S, Element = T>>(
+        &self,
+        simd: S,
+        arcs: Range<usize>,
+        later: usize,
+    ) -> V {
+        let mut sum = V::splat(simd, T::default());
+        self.for_each_term(
+            simd,
+            arcs,
+            later,
+            #[inline(always)]
+            |term: V| sum += term,
+        );
+        sum
+    }
+
+    #[inline(always)]
+    fn hub_sum<S: Simd, V: SimdFloat<S, Element = T>>(
+        &self,
+        simd: S,
+        arcs: Range<usize>,
+        later: usize,
+    ) -> V {
+        let mut sum = HubSum::default();
+        self.for_each_term(
+            simd,
+            arcs,
+            later,
+            #[inline(always)]
+            |term: V| sum.add(term),
+        );
+        sum.round(simd)
+    }
+
+    /// Adds the rows at the ends of `arcs`, and fetches those of as many arcs from `later` on.
+    #[inline(always)]
+    fn for_each_term<S: Simd, V: SimdFloat<S, Element = T>>(
+        &self,
+        simd: S,
+        arcs: Range<usize>,
+        later: usize,
+        mut add: impl FnMut(V),
+    ) {
+        let targets = &self.targets[arcs.clone()];
+        let later = &self.targets[later..][..targets.len()];
+        let weights = if WEIGHTED { &self.weights[arcs] } else { &[] };
+        for arc in 0..targets.len() {
+            prefetch(self.input, later[arc] as usize * V::LEN);
+            let start = targets[arc] as usize * V::LEN;
+            // SAFETY: `Arcs` keeps every target below its row count, and `Pull::run` asserts that
+            // `input` has that many rows of `V`.
+            let value =
+                V::from_slice(simd, unsafe { self.input.get_unchecked(start..start + V::LEN) });
+            add(if WEIGHTED { value * weights[arc] } else { value });
+        }
+    }
+}
+
+struct Writer<'a, T, V> {
+    output: &'a mut [T],
+    visits: Option<&'a mut [T]>,
+    mirrored: bool,
+    finisher: Finisher<V>,
+}
+
+impl<T: Real, V> Writer<'_, T, V> {
+    #[inline(always)]
+    fn prefetch(&self, slot: usize) {
+        let start = slot * size_of::<V>() / size_of::<T>();
+        prefetch(self.output, start);
+        self.visits.as_ref().inspect(|visits| prefetch(visits, start));
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, slot: usize, sum: V, inverse_degree: T)
+    where
+        V: SimdFloat<S, Element = T>,
+    {
+        let (simd, value) = (sum.token(), self.finisher.finish(sum, inverse_degree));
+        if let Some(visits) = &mut self.visits {
+            let product = meet(value, load(simd, self.output, slot), self.mirrored);
+            store(load::<S, V>(simd, visits, slot) + product, visits, slot);
+        }
+        store(value, self.output, slot);
+    }
+}
+
+/// Forward values times backward values.
 #[inline(always)]
 fn meet<S: Simd, V: SimdFloat<S>>(late: V, early: V, mirrored: bool) -> V {
     late * if mirrored { early.reverse() } else { early }

@@ -1,7 +1,10 @@
 //! The sparse step: the few rows that hold a value add it to their neighbours.
 //!
 //! Senders go in ascending order of node, which is the order in which `pull` adds a row's arcs.
-//! Adding a zero changes nothing, so the two give the same bits.
+//! Adding a zero changes nothing, so the two give the same bits. Each thread owns a band of rows:
+//! it queues the arcs that end there, without a branch, and can then fetch their rows ahead.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
@@ -12,19 +15,29 @@ use crate::error::Result;
 use crate::runtime::Job;
 
 /// How many arcs, senders or rows ahead to fetch.
-const AHEAD: usize = 16;
+const AHEAD: usize = 24;
+const QUEUE: usize = 1024;
 
 pub struct Push<'a, T> {
     /// Its arcs lead from a sender to the rows that read it.
     pub source: Source<'a, T>,
     pub senders: &'a [u32],
-    /// All zero.
+    pub band: Range<usize>,
+    /// The band's rows, all zero.
     pub output: &'a mut [T],
-    /// Rows to list even if they get nothing. Left empty.
+    /// Rows of the band to list even if they get nothing. Left empty.
     pub marks: &'a mut Marks,
-    /// One for each hub, zero before and after.
+    /// One for each hub in the band, zero before and after.
     pub hub_sums: &'a mut [HubSum],
     pub job: &'a Job,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Delivery<T> {
+    sender: u32,
+    /// The row, counted from the start of the band.
+    slot: u32,
+    weight: T,
 }
 
 impl<T: Real> RowWork<T> for Push<'_, T> {
@@ -32,53 +45,79 @@ impl<T: Real> RowWork<T> for Push<'_, T> {
     type Output = Result<(Vec<u32>, u64)>;
 
     #[inline(always)]
-    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> Self::Output {
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(mut self, simd: S) -> Self::Output {
         let Source { arcs, input, inverse_degrees, .. } = self.source;
-        let weights = T::weights(arcs);
+        let (first, width) = (self.band.start as u32, self.band.len() as u32);
+        let (weights, one) = (T::weights(arcs), T::round_from(1.0));
+        let mut queue = [Delivery::default(); QUEUE];
+        let mut queued = 0;
         for (index, &sender) in self.senders.iter().enumerate() {
-            self.job.check()?;
-            if let Some(&later) = self.senders.get(index + AHEAD / 2) {
-                prefetch(input, later as usize * V::LEN);
-                prefetch(arcs.targets(), arcs.span(later as usize).start);
-            }
-            if let Some(&next) = self.senders.get(index + 2) {
-                for &target in arcs.neighbours(next as usize).iter().take(AHEAD) {
-                    prefetch(self.output, target as usize * V::LEN);
+            self.prefetch_sender(index, V::LEN);
+            let mut span = arcs.span(sender as usize);
+            while !span.is_empty() {
+                let end = span.end.min(span.start + QUEUE - queued);
+                for (arc, target) in (span.start..).zip(&arcs.targets()[span.start..end]) {
+                    let slot = target.wrapping_sub(first);
+                    let weight = weights.map_or(one, |weights| weights[arc]);
+                    queue[queued % QUEUE] = Delivery { sender, slot, weight };
+                    queued += usize::from(slot < width);
                 }
-            }
-            let value: V = load(simd, input, sender as usize);
-            let span = arcs.span(sender as usize);
-            let targets = &arcs.targets()[span.clone()];
-            for (arc, &target) in targets.iter().enumerate() {
-                if let Some(&later) = targets.get(arc + AHEAD) {
-                    prefetch(self.output, later as usize * V::LEN);
-                }
-                self.marks.mark(target);
-                let row = target as usize;
-                let term = match weights {
-                    Some(weights) => value * weights[span.start + arc],
-                    None => value,
-                };
-                match self.hub_sums.get_mut(row) {
-                    Some(sum) => sum.add(term),
-                    None => store(load::<S, V>(simd, self.output, row) + term, self.output, row),
+                span.start = end;
+                if queued > QUEUE * 3 / 4 {
+                    self.deliver::<S, V>(simd, input, &queue[..std::mem::take(&mut queued)])?;
                 }
             }
         }
+        self.deliver::<S, V>(simd, input, &queue[..queued])?;
 
         let rows = self.marks.drain();
         let mut finisher = Finisher::new(simd);
         for (index, &row) in rows.iter().enumerate() {
             if let Some(&later) = rows.get(index + AHEAD) {
-                prefetch(self.output, later as usize * V::LEN);
+                prefetch(self.output, (later - first) as usize * V::LEN);
             }
-            let row = row as usize;
-            let sum: V = match self.hub_sums.get_mut(row) {
+            let slot = (row - first) as usize;
+            let sum: V = match self.hub_sums.get_mut(slot) {
                 Some(sum) => std::mem::take(sum).round(simd),
-                None => load(simd, self.output, row),
+                None => load(simd, self.output, slot),
             };
-            store(finisher.finish(sum, inverse_degrees[row]), self.output, row);
+            store(finisher.finish(sum, inverse_degrees[row as usize]), self.output, slot);
         }
         Ok((rows, finisher.lossy_lanes()))
+    }
+}
+
+impl<T: Real> Push<'_, T> {
+    #[inline(always)]
+    fn prefetch_sender(&self, index: usize, lanes: usize) {
+        let Source { arcs, input, .. } = self.source;
+        if let Some(&later) = self.senders.get(index + AHEAD) {
+            prefetch(arcs.offsets(), later as usize);
+            let sooner = self.senders[index + AHEAD / 2] as usize;
+            prefetch(input, sooner * lanes);
+            self.source.prefetch_arcs(sooner);
+        }
+    }
+
+    #[inline(always)]
+    fn deliver<S: Simd, V: SimdFloat<S, Element = T>>(
+        &mut self,
+        simd: S,
+        input: &[T],
+        queue: &[Delivery<T>],
+    ) -> Result<()> {
+        for (index, delivery) in queue.iter().enumerate() {
+            if let Some(later) = queue.get(index + AHEAD) {
+                prefetch(self.output, later.slot as usize * V::LEN);
+            }
+            self.marks.mark(self.band.start as u32 + delivery.slot);
+            let term = load::<S, V>(simd, input, delivery.sender as usize) * delivery.weight;
+            let slot = delivery.slot as usize;
+            match self.hub_sums.get_mut(slot) {
+                Some(sum) => sum.add(term),
+                None => store(load::<S, V>(simd, self.output, slot) + term, self.output, slot),
+            }
+        }
+        self.job.check()
     }
 }
