@@ -1,0 +1,47 @@
+"""Graphs for the tests."""
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy import sparse
+
+
+@st.composite
+def adjacencies(draw, max_nodes=24):
+    """Directed or not, weighted or not; the sparse ones have dead ends and isolated nodes."""
+    nodes = draw(st.integers(1, max_nodes))
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    density = draw(st.sampled_from([1 / nodes, 2 / nodes, 0.3, 0.7]))
+    matrix = (rng.random((nodes, nodes)) < density).astype(float)
+    if draw(st.booleans()):
+        matrix *= 10 ** rng.uniform(-1, 1, matrix.shape)
+    return matrix if draw(st.booleans()) else np.maximum(matrix, matrix.T)
+
+
+@st.composite
+def problems(draw, max_nodes=24, max_sets=5, set_count=None):
+    """A matrix and seed sets, which may overlap, repeat a node, and but for one be empty."""
+    matrix = draw(adjacencies(max_nodes))
+    count = set_count or draw(st.integers(1, max_sets))
+    node = st.integers(0, len(matrix) - 1)
+    sets = draw(st.lists(st.lists(node, max_size=4), min_size=count, max_size=count))
+    sets[draw(st.integers(0, count - 1))].append(draw(node))
+    return matrix, sets
+
+
+def hubby_graph(nodes=6000, degree=8, *, directed=False, weighted=False, seed=0):
+    """Large enough for threads and sparse steps, and with hubs of over a thousand arcs."""
+    rng = np.random.default_rng(seed)
+    ends = (rng.random((2, nodes * degree)) ** 4 * nodes).astype(int)
+    weights = rng.uniform(0.5, 2, ends.shape[1])
+    matrix = sparse.csr_array((weights, tuple(rng.permutation(nodes)[ends])), shape=(nodes, nodes))
+    matrix = matrix if directed else matrix + matrix.T
+    return matrix if weighted else matrix.sign()
+
+
+def random_sets(nodes, count, size, seed=0):
+    rng = np.random.default_rng(seed)
+    return [rng.choice(nodes, rng.integers(1, size + 1), replace=False) for _ in range(count)]
+
+
+def path_graph(nodes):
+    return sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(nodes, nodes)).tocsr()
