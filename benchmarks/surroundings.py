@@ -1,0 +1,246 @@
+"""Times what surrounds the kernel, each path beside what a user would otherwise call.
+
+python benchmarks/surroundings.py [--nodes N] [--only GROUP ...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import pickle
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+from generate import class_sets, hide, planted
+from scipy import sparse
+
+import dwalks
+from dwalks.inputs.labels import resolve_labels
+from dwalks.inputs.sets import resolve_sets
+
+Case = tuple[str, Callable[[], object], str, Callable[[], object]]
+"""A path and its call, then a peer and its call."""
+
+CLASSES = 16
+
+
+def names(count: int) -> pd.Index:
+    return pd.Index([f"account-{node:07}" for node in range(count)])
+
+
+def factorized_csr(source: pd.Series, target: pd.Series) -> sparse.csr_array:
+    codes, ids = pd.factorize(pd.concat([source, target]))
+    return symmetric_csr(codes.astype(np.int32), len(ids))
+
+
+def categorical_csr(source: pl.Series, target: pl.Series) -> sparse.csr_array:
+    fresh = pl.Categorical(pl.Categories.random())
+    codes = pl.concat([source, target]).cast(fresh).to_physical().to_numpy()
+    return symmetric_csr(codes.astype(np.int32), codes.max() + 1)
+
+
+def symmetric_csr(codes: np.ndarray, size: int) -> sparse.csr_array:
+    ones = np.ones(len(codes) // 2, np.float32)
+    matrix = sparse.csr_array((ones, tuple(np.split(codes, 2))), shape=(size, size))
+    return matrix.maximum(matrix.T)
+
+
+def edges(nodes: int, _: Path) -> Iterator[Case]:
+    pairs = sparse.triu(planted(nodes, 10 * nodes, CLASSES)[0], format="coo")
+    order = np.random.default_rng(0).permutation(pairs.nnz)
+    ends = pairs.row[order], pairs.col[order]
+    hashes, texts = np.random.default_rng(0).integers(2**62, size=nodes), names(nodes)
+    kinds = {
+        "small integers": [pd.Series(end, dtype="int64") for end in ends],
+        "64-bit hashes": [pd.Series(hashes[end]) for end in ends],
+        "pandas text": [pd.Series(texts[end]) for end in ends],
+        "pandas categories": [pd.Series(pd.Categorical.from_codes(end, texts)) for end in ends],
+    }
+    for kind, columns in kinds.items():
+        yield (
+            f"from_edges, {kind}",
+            lambda columns=columns: dwalks.Graph.from_edges(*columns),
+            "factorize + SciPy",
+            lambda columns=columns: factorized_csr(*columns),
+        )
+    columns = [pl.from_pandas(column) for column in kinds["pandas text"]]
+    yield (
+        "from_edges, polars text",
+        lambda: dwalks.Graph.from_edges(*columns),
+        "Categorical + SciPy",
+        lambda: categorical_csr(*columns),
+    )
+
+
+def objects(nodes: int, _: Path) -> Iterator[Case]:
+    matrix = planted(nodes // 20, nodes // 4, CLASSES, directed=True)[0]
+    network = nx.from_scipy_sparse_array(matrix)
+    yield (
+        "Graph(NetworkX)",
+        lambda: dwalks.Graph(network),
+        "to_scipy_sparse_array",
+        lambda: nx.to_scipy_sparse_array(network),
+    )
+    other = igraph.Graph.from_networkx(network)
+    yield (
+        "Graph(igraph)",
+        lambda: dwalks.Graph(other),
+        "get_adjacency_sparse",
+        lambda: other.get_adjacency_sparse("weight"),
+    )
+    dense = planted(nodes // 250, nodes // 2, CLASSES)[0].toarray()
+    yield "Graph(dense)", lambda: dwalks.Graph(dense), "csr_array", lambda: sparse.csr_array(dense)
+
+
+def matrices(nodes: int, folder: Path) -> Iterator[Case]:
+    matrix, truth = planted(nodes, 20 * nodes, CLASSES)
+    graph, sets = dwalks.Graph(matrix), class_sets(hide(truth, 0.1))
+    yield (
+        "Graph(CSR)",
+        lambda: dwalks.Graph(matrix),
+        "one betweenness",
+        lambda: dwalks.betweenness(graph, sets, 10),
+    )
+    ours, theirs, packed = (folder / f"{name}.npz" for name in ("ours", "theirs", "packed"))
+    graph.save(ours)
+    sparse.save_npz(theirs, matrix, compressed=False)
+    yield (
+        "save",
+        lambda: graph.save(fresh(folder / "new.npz")),
+        "save_npz, uncompressed",
+        lambda: sparse.save_npz(fresh(folder / "new.npz"), matrix, compressed=False),
+    )
+    yield "reopen", lambda: dwalks.read_graph(ours), "load_npz", lambda: sparse.load_npz(theirs)
+    sparse.save_npz(packed, matrix[: nodes // 3, : nodes // 3])
+    yield (
+        "open SciPy's compressed file",
+        lambda: dwalks.read_graph(packed),
+        "load_npz",
+        lambda: sparse.load_npz(packed),
+    )
+    pickled = pickle.dumps(graph, 5)
+    yield "unpickle", lambda: pickle.loads(pickled), "Graph(CSR)", lambda: dwalks.Graph(matrix)
+
+
+def labels(nodes: int, _: Path) -> Iterator[Case]:
+    rng, index = np.random.default_rng(0), names(nodes)
+    numbered = dwalks.Graph(sparse.csr_array((nodes, nodes)))
+    named = dwalks.Graph(numbered, nodes=index)
+    array = hide(rng.integers(CLASSES, size=nodes), 0.9)
+    series = pd.Series(names(CLASSES)[array], index).sample(frac=0.9, random_state=0)
+    mapping, rows = series.to_dict(), {name: row for row, name in enumerate(index)}
+    yield (
+        "labels, array",
+        lambda: resolve_labels(numbered, array),
+        "np.unique",
+        lambda: np.unique(array[array >= 0], return_inverse=True),
+    )
+    yield (
+        "labels, text series",
+        lambda: resolve_labels(named, series),
+        "get_indexer + factorize",
+        lambda: (index.get_indexer(series.index), pd.factorize(series, sort=True)),
+    )
+    yield (
+        "labels, text dict",
+        lambda: resolve_labels(named, mapping),
+        "a dict + factorize",
+        lambda: ([rows[name] for name in mapping], pd.factorize(pd.Series(list(mapping.values())))),
+    )
+    sets = [index[row].tolist() for row in rng.integers(nodes, size=(nodes // 50, 50))]
+    yield (
+        "sets of 50 text ids",
+        lambda: resolve_sets(named, sets),
+        "a dict",
+        lambda: [[rows[name] for name in members] for members in sets],
+    )
+
+
+def tables(nodes: int, folder: Path) -> Iterator[Case]:
+    matrix, truth = planted(nodes, 10 * nodes, CLASSES)
+    graph, seeds = dwalks.Graph(matrix, nodes=names(nodes)), hide(truth, 0.1)
+    known = pd.Series(names(CLASSES)[seeds], graph.nodes)[seeds >= 0]
+    result = dwalks.classify(graph, known, length=6)
+    for name, scores in [
+        ("a.csv", None),
+        ("a.csv", "proba"),
+        ("a.csv.gz", None),
+        ("a.parquet", None),
+    ]:
+        frame, path = result.to_polars(scores), folder / name
+        options = {"compression": "gzip"} if name.endswith(".gz") else {}
+        write = frame.write_parquet if name.endswith("parquet") else frame.write_csv
+        yield (
+            f"write {name[1:]}{f' with {scores}' if scores else ''}",
+            lambda path=path, scores=scores: result.write(fresh(path), scores=scores),
+            f"polars {write.__name__}",
+            lambda path=path, write=write, options=options: write(fresh(path), **options),
+        )
+    fields = {"node": "nodes", "label": "labels", "confidence": "confidence", "status": "status"}
+    arrays = {name: getattr(result, field) for name, field in fields.items()}
+    yield "to_pandas", result.to_pandas, "DataFrame(arrays)", lambda: pd.DataFrame(arrays)
+    yield (
+        "to_polars",
+        result.to_polars,
+        "DataFrame(lists)",
+        lambda: pl.DataFrame(
+            {k: v.tolist() if v.dtype == object else v for k, v in arrays.items()}
+        ),
+    )
+
+
+def imports(*_: object) -> Iterator[Case]:
+    def python(*arguments: str) -> Callable[[], object]:
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+    numpy = "import numpy", python("-c", "import numpy")
+    yield "import dwalks", python("-c", "import dwalks"), *numpy
+    yield "dwalks --help", python("-m", "dwalks", "--help"), *numpy
+
+
+def fresh(path: Path) -> Path:
+    path.unlink(missing_ok=True)
+    return path
+
+
+def best_seconds(call: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main() -> None:
+    groups = {
+        group.__name__: group for group in (edges, objects, matrices, labels, tables, imports)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
+    arguments = parser.parse_args()
+    print("| path | ms | peer | ms | ratio |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for group in arguments.only:
+            for path, ours, peer, theirs in groups[group](arguments.nodes, Path(folder)):
+                mine, other = (
+                    1e3 * best_seconds(call, arguments.repeats) for call in (ours, theirs)
+                )
+                print(
+                    f"| {path} | {mine:.1f} | {peer} | {other:.1f} | {other / mine:.1f} |",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
