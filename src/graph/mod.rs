@@ -8,7 +8,6 @@
 mod arcs;
 mod csr;
 pub mod edges;
-pub mod integers;
 mod order;
 pub mod reach;
 mod weights;

@@ -1,16 +1,20 @@
 //! Columns of ids from Python objects and dataframe buffers, and their numbering.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyString};
 
 use super::call::Control;
-use crate::graph::integers;
+use super::ids::PyTextIds;
+use crate::read::ids::Texts;
+use crate::read::integers;
+use crate::read::numbering::{self, TextColumn};
 
 #[pymodule]
 pub mod columns {
     #[pymodule_export]
-    use super::{IntegerIndex, distinct_integers, pack};
+    use super::{IntegerIndex, distinct_integers, number_texts, pack, pick_texts, renumber};
 }
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -82,4 +86,40 @@ fn distinct_integers<'py>(
 ) -> PyResult<Array<'py, i64>> {
     let columns: Vec<_> = columns.iter().map(|ids| ids.as_slice()).collect::<Result<_, _>>()?;
     Ok(Control::default().run(py, |job| integers::distinct(&columns, job))?.into_pyarray(py))
+}
+
+#[pyfunction]
+fn number_texts<'py>(
+    py: Python<'py>,
+    columns: Vec<(PyReadonlyArray1<'_, u8>, PyReadonlyArray1<'_, u64>)>,
+) -> PyResult<(PyTextIds, Vec<Array<'py, i32>>)> {
+    let mut borrowed = Vec::new();
+    for (bytes, offsets) in &columns {
+        borrowed.push(TextColumn { bytes: bytes.as_slice()?, offsets: offsets.as_slice()? });
+    }
+    let (texts, positions) =
+        Control::default().run(py, |job| numbering::number_texts(&borrowed, job))?;
+    let signed = |positions| bytemuck::cast_vec::<u32, i32>(positions).into_pyarray(py);
+    Ok((texts.into(), positions.into_iter().map(signed).collect()))
+}
+
+#[pyfunction]
+fn renumber<'py>(
+    py: Python<'py>,
+    mut columns: Vec<PyReadwriteArray1<'_, i32>>,
+    count: usize,
+) -> PyResult<Array<'py, i64>> {
+    let mut columns: Vec<_> =
+        columns.iter_mut().map(|column| column.as_slice_mut()).collect::<Result<_, _>>()?;
+    let old = Control::default().run(py, |job| numbering::renumber(&mut columns, count, job))?;
+    Ok(old.into_pyarray(py))
+}
+
+/// The ids at these positions, still without a Python string.
+#[pyfunction]
+fn pick_texts(ids: &PyTextIds, positions: PyReadonlyArray1<'_, i64>) -> PyResult<PyTextIds> {
+    let texts = ids.0.texts();
+    let pick = |&at: &i64| ((at as usize) < texts.len()).then(|| texts.get(at as usize));
+    let picked: Option<Texts> = positions.as_slice()?.iter().map(pick).collect();
+    picked.map(Into::into).ok_or_else(|| PyIndexError::new_err("there is no id at that position"))
 }

@@ -2,9 +2,10 @@ from collections.abc import Iterable, Sequence
 from typing import Self, TypeAlias, final
 
 import numpy as np
+from dwalks._core.ids import TextIds
 from numpy.typing import NDArray
 
-__all__ = ["IntegerIndex", "distinct_integers", "pack"]
+__all__ = ["IntegerIndex", "distinct_integers", "number_texts", "pack", "pick_texts", "renumber"]
 
 _Texts: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.uint64]]
 
@@ -17,3 +18,6 @@ def pack(
     items: Iterable[object],
 ) -> tuple[_Texts | NDArray[np.int64] | None, NDArray[np.bool_] | None]: ...
 def distinct_integers(columns: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]: ...
+def number_texts(columns: Sequence[_Texts]) -> tuple[TextIds, list[NDArray[np.int32]]]: ...
+def renumber(columns: Sequence[NDArray[np.int32]], count: int) -> NDArray[np.int64]: ...
+def pick_texts(ids: TextIds, positions: NDArray[np.int64]) -> TextIds: ...

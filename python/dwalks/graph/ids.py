@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import IntegerIndex
+from dwalks._core.columns import IntegerIndex, pick_texts
 from dwalks._core.ids import TextIds
 from dwalks.errors import InputError
 from dwalks.inputs.columns import Texts, Values, as_objects, object_array, read_column
@@ -45,9 +45,18 @@ class Ids(ABC):
         """Every id, in order. The array is shared, and read-only."""
         return self._array
 
+    def subset(self, positions: Positions) -> Ids:
+        """The ids at these positions, which should be distinct."""
+        return ids_from(self.take(positions))
+
     def extended(self, extra: NDArray[Any]) -> Ids:
         """These ids, and then some new ones."""
-        return ids_from([*self.to_array().tolist(), *extra.tolist()]) if len(extra) else self
+        if not len(extra):
+            return self
+        own, more = self.to_array(), whole_numbers(read_column(extra, "the ids").values)
+        if more is not None and more.dtype == own.dtype:
+            return integer_ids(np.concatenate([own, more]))
+        return ids_from([*own.tolist(), *extra.tolist()])
 
     @property
     def are_positions(self) -> bool:
@@ -140,6 +149,9 @@ class StringIds(Ids):
             is_text = np.fromiter(map(isinstance, values, repeat(str)), bool, len(values))
             found[is_text] = self.core.find(values[is_text].tolist())
         return found
+
+    def subset(self, positions: Positions) -> StringIds:
+        return StringIds(pick_texts(self.core, np.ascontiguousarray(positions, np.int64)))
 
     def extended(self, extra: NDArray[Any]) -> Ids:
         texts = read_column(extra, "the ids").values

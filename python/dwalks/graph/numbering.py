@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import distinct_integers
-from dwalks._core.ids import TextIds
+from dwalks._core.columns import distinct_integers, number_texts, renumber
 from dwalks.errors import InputError
 from dwalks.graph.ids import Ids, Positions, ids_from, integer_ids, whole_numbers
 from dwalks.inputs.columns import Column, Texts, as_objects
@@ -24,19 +23,22 @@ def number(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
     A missing cell has the position -1.
     """
     ids, positions = _number_values(columns)
-    positions = [column.per_row(found) for column, found in zip(columns, positions, strict=True)]
     if all(column.codes is None for column in columns):
         return ids, positions
     # Categories come in an order of their own, and some may be unused.
-    cells = np.column_stack(positions).ravel()
-    first_seen = np.full(len(ids) + 1, len(cells))
-    first_seen[cells[::-1]] = np.arange(len(cells))[::-1]
-    used = np.flatnonzero(first_seen[:-1] < len(cells))
+    cells: list[Any] = [
+        column.per_row(found.astype(np.int32))
+        for column, found in zip(columns, positions, strict=True)
+    ]
     if ids.kind != "integer":
-        used = used[np.argsort(first_seen[used])]
-    renumbered = np.full(len(ids) + 1, -1, np.int32)
-    renumbered[used] = np.arange(len(used))
-    return ids_from(ids.take(used)), [renumbered[found] for found in positions]
+        return ids.subset(renumber(cells, len(ids))), cells
+    is_used = np.zeros(len(ids) + 1, bool)
+    for found in cells:
+        is_used[found] = True
+    if is_used[:-1].all():
+        return ids, cells
+    ranks = np.append(np.cumsum(is_used[:-1]) - 1, -1)
+    return ids.subset(np.flatnonzero(is_used[:-1])), [ranks[found] for found in cells]
 
 
 def _number_values(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
@@ -45,14 +47,15 @@ def _number_values(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
         unsigned = any(whole.dtype == np.uint64 for whole in integers)
         if not unsigned or all(whole.min(initial=0) >= 0 for whole in integers):
             return _number_integers(integers, np.uint64 if unsigned else np.int64)
-    texts = [column.values for column in columns if isinstance(column.values, Texts)]
     coded = any(column.codes is not None for column in columns)
-    if len(texts) == len(columns) and not coded:
-        core, codes = TextIds.intern([text.arrays for text in texts])
-        return ids_from(core), list(codes)
+    texts = [column.values.arrays for column in columns if isinstance(column.values, Texts)]
+    if len(texts) == len(columns) == 2 and coded and all(map(np.array_equal, *texts)):
+        # Two categorical columns mostly share their categories.
+        core, positions = number_texts(texts[:1])
+        return ids_from(core), [positions[0]] * 2
     if len(texts) == len(columns):
-        core, (joined,) = TextIds.intern([Texts.join(text.arrays for text in texts).arrays])
-        return ids_from(core), list(np.split(joined, np.cumsum(list(map(len, texts)))[:-1]))
+        core, positions = number_texts(texts)
+        return ids_from(core), list(positions)
     objects = [as_objects(column.values) for column in columns]
     cells = chain.from_iterable(objects if coded else zip(*objects, strict=True))
     try:

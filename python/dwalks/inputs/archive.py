@@ -18,7 +18,7 @@ from dwalks._core.archive import unpack
 from dwalks.errors import InputError
 
 LOCAL_HEADER = struct.Struct("<26xHH")
-"""What precedes a member in a zip file. It ends with the lengths of the name and the extra field."""
+"""A member's header, which ends with the lengths of the name and the extra field."""
 
 _LONGEST_NPY_HEADER = 10_000
 

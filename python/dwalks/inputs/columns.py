@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -25,15 +25,17 @@ class Texts:
     arrays: tuple[NDArray[np.uint8], NDArray[np.uint64]]
 
     @classmethod
-    def join(cls, parts: Iterable[tuple[NDArray[np.uint8], NDArray[Any]]]) -> Texts:
+    def join(cls, parts: Sequence[tuple[NDArray[np.uint8], NDArray[Any]]]) -> Texts:
         """From pairs of bytes and offsets, which need not start at 0."""
         texts, ends, size = [np.zeros(0, np.uint8)], [np.zeros(1, np.int64)], 0
+        if len(parts) == 1 and parts[0][1][0] == 0:
+            text, offsets = parts[0]
+            return cls((text[: offsets[-1]], np.require(offsets, None, "CA").view(np.uint64)))
         for text, offsets in parts:
             texts.append(text[offsets[0] : offsets[-1]])
-            ends.append(np.add(offsets[1:].view(np.int64), size - int(offsets[0])))
+            ends.append(offsets[1:].view(np.int64) + (size - int(offsets[0])))
             size += len(texts[-1])
-        text = texts[1] if len(texts) == 2 else np.concatenate(texts)
-        return cls((text, np.concatenate(ends).view(np.uint64)))
+        return cls((np.concatenate(texts), np.concatenate(ends).view(np.uint64)))
 
     def __len__(self) -> int:
         return len(self.arrays[1]) - 1
@@ -59,7 +61,7 @@ class Column:
         """Spreads a number per value over the rows, with -1 in the missing ones."""
         if self.codes is None:
             return per_value
-        return np.append(per_value, np.array(-1, per_value.dtype))[self.codes]
+        return np.append(per_value, np.array(-1, per_value.dtype)).take(self.codes)
 
     def take(self, rows: NDArray[np.integer[Any]]) -> list[Any]:
         """These rows as Python objects, with None in the missing ones."""

@@ -15,7 +15,7 @@ from dwalks.errors import InputError
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.graph.numbering import find_twin, number, refuse_twins
 from dwalks.inputs import matrices
-from dwalks.inputs.columns import Column, Texts, is_from, object_array, read_column
+from dwalks.inputs.columns import Column, Texts, is_from, read_column
 
 
 class Converted(NamedTuple):
@@ -157,4 +157,7 @@ def _attribute_weights(name: str | None, values: list[Any]) -> NDArray[Any] | No
         return None
     if absent:
         values = [1 if value is None else value for value in values]
-    return matrices.as_weights(object_array(values))
+    try:
+        return np.fromiter(values, np.float64, len(values))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"the edges' {name!r} must be a number: {error}") from None

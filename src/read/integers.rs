@@ -78,7 +78,8 @@ pub fn distinct(columns: &[&[i64]], job: &Job) -> Result<Vec<i64>> {
 
 /// The distinct ids that hash to one of several shards, so that threads need not share a set.
 fn in_shard(columns: &[&[i64]], shard: u64, shards: u64, job: &Job) -> Result<Vec<i64>> {
-    let shard_of = |id: i64| ((id as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * shards >> 32;
+    let shard_of =
+        |id: i64| (((id as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * shards) >> 32;
     let (mut seen, mut mine) = (HashSet::default(), vec![0; TASK_IDS]);
     for ids in columns.iter().flat_map(|column| column.chunks(TASK_IDS)) {
         job.check()?;

@@ -1,0 +1,98 @@
+//! Numbers the cells of a dataframe's columns in the order first seen, reading row by row.
+
+use rayon::prelude::*;
+
+use super::ids::{ABSENT, Interner, Texts};
+use crate::error::Result;
+use crate::refuse;
+use crate::runtime::{Job, memory};
+
+const TASK_ROWS: usize = 1 << 11;
+const LARGEST_BLOCK: usize = 1 << 17;
+
+/// Strings in Arrow's layout, borrowed from the caller.
+pub struct TextColumn<'a> {
+    pub bytes: &'a [u8],
+    pub offsets: &'a [u64],
+}
+
+impl TextColumn<'_> {
+    fn len(&self) -> usize {
+        self.offsets.len().saturating_sub(1)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.offsets.is_sorted() && self.offsets.last() <= Some(&(self.bytes.len() as u64))
+    }
+
+    #[inline]
+    fn get(&self, row: usize) -> &[u8] {
+        // The caller may change its arrays under us, which must not end in a panic.
+        self.bytes.get(self.offsets[row] as usize..self.offsets[row + 1] as usize).unwrap_or(&[])
+    }
+}
+
+/// The distinct texts, and each cell's position among them. Block by block, all threads look up
+/// the texts that are known, and then one adds the rest.
+pub fn number_texts(columns: &[TextColumn], job: &Job) -> Result<(Texts, Vec<Vec<u32>>)> {
+    if !columns.par_iter().all(TextColumn::is_sound) {
+        refuse!("a column of text is corrupt: its offsets must rise, and stay within its bytes");
+    }
+    let mut positions: Vec<Vec<u32>> =
+        columns.iter().map(|column| memory::zeros(column.len())).collect::<Result<_>>()?;
+    let row_count = columns.iter().map(TextColumn::len).max().unwrap_or(0);
+    let (mut interner, mut start) = (Interner::default(), 0);
+    while start < row_count {
+        job.check()?;
+        let end = start + (start / 4).clamp(TASK_ROWS, LARGEST_BLOCK);
+        positions.par_iter_mut().zip(columns).for_each(|(positions, column)| {
+            let block = &mut positions[start.min(column.len())..end.min(column.len())];
+            block.par_chunks_mut(TASK_ROWS).enumerate().for_each(|(task, slots)| {
+                let rows = (start + task * TASK_ROWS..).take(slots.len());
+                let mut slots = slots.iter_mut();
+                interner.find(rows.map(|row| column.get(row)), |_, position| {
+                    *slots.next().expect("a slot for each row") = position;
+                });
+            });
+        });
+        let mut new = Vec::new();
+        for row in start..end.min(row_count) {
+            for (column, positions) in positions.iter().enumerate() {
+                if positions.get(row) == Some(&ABSENT) {
+                    new.push((column, row));
+                }
+            }
+        }
+        let mut cells = new.iter();
+        interner.add(new.iter().map(|&(column, row)| columns[column].get(row)), |position| {
+            let &(column, row) = cells.next().expect("a cell for each new text");
+            positions[column][row] = position;
+        })?;
+        start = end;
+    }
+    let texts = interner.finish();
+    Ok((Texts::from_parts(texts.bytes().to_vec(), texts.offsets().to_vec())?, positions))
+}
+
+/// Renumbers, in place, equally long columns of numbers below `count`; others are missing cells
+/// and become -1. Returns the old number of each new one.
+pub fn renumber(columns: &mut [&mut [i32]], count: usize, job: &Job) -> Result<Vec<i64>> {
+    let (mut new_numbers, mut old_numbers) = (vec![-1; count], Vec::new());
+    let row_count = columns.iter().map(|column| column.len()).min().unwrap_or(0);
+    for start in (0..row_count).step_by(LARGEST_BLOCK) {
+        job.check()?;
+        for row in start..row_count.min(start + LARGEST_BLOCK) {
+            for column in columns.iter_mut() {
+                let old = std::mem::replace(&mut column[row], -1);
+                if let Some(new) = new_numbers.get_mut(old as usize) {
+                    if *new < 0 {
+                        *new = old_numbers.len() as i32;
+                        old_numbers.push(old.into());
+                    }
+                    column[row] = *new;
+                }
+            }
+        }
+    }
+    Ok(old_numbers)
+}
