@@ -64,6 +64,8 @@ class LabelsFile:
         except dwalks.InputError as error:
             # The reader names its options as they are spelled for EDGES.
             message = re.sub(r"--(no-)?(header|sep)\b", r"--\1labels-\2", str(error))
+            if "--encoding" in message:
+                message += " (--labels-encoding sets it for this file alone)"
             raise dwalks.InputError(message) from None
 
 
@@ -158,7 +160,9 @@ graph_options = _bundle(
     ),
     click.option("--target", metavar="COLUMN", help="The edges' targets."),
     click.option("--weight", metavar="COLUMN", help="The edges' weights, or 'none'."),
-    click.option("--min-weight", type=float, metavar="W", help="Drop rows that weigh less than W."),
+    click.option(
+        "--min-weight", type=float, metavar="W", help="Drop edges that weigh less than W."
+    ),
     click.option("--sep", metavar="CHAR", help="The separator in text files. [default: detected]"),
     click.option(
         "--header/--no-header",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -16,6 +15,7 @@ from dwalks.graph.graph import Graph
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.inputs import matrices
 from dwalks.inputs.archive import Archive
+from dwalks.inputs.source import PathOrFile, Source
 from dwalks.words import examples
 
 VERSION = 1
@@ -30,13 +30,15 @@ _PARTS = {
 }
 
 
-def read_npz(path: str | os.PathLike[str], directed: bool | None = None) -> Graph:
-    """The graph in the file, or on standard input for "-"."""
-    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
-        try:
-            return _read(Archive(file), directed)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+def read_npz(source: PathOrFile, directed: bool | None = None) -> Graph:
+    """The graph at a path, in an open file, or on standard input for "-"."""
+    source_file = Source(source)
+    given = sys.stdin.buffer if source_file.file == "-" else source_file.file
+    with (
+        Path(given).open("rb") if isinstance(given, str) else nullcontext(given) as file,
+        source_file.named_in_errors(),
+    ):
+        return _read(Archive(file), directed)
 
 
 def _read(archive: Archive, directed: bool | None) -> Graph:

@@ -23,7 +23,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     The new file keeps the old one's permissions, and a symbolic link stays a link to it. Devices
     and pipes cannot be replaced, and are written directly.
     """
-    path = Path(path).expanduser()
+    path = Path(path)
     try:
         old = check_writable(path)
         if old and (descriptor := _standard_stream(old)):
@@ -44,7 +44,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 def check_writable(path: PathLike) -> os.stat_result | None:
     """Fails now if `replacing` would. Returns the status of what is there already."""
-    path = Path(path).expanduser()
+    path = Path(path)
     try:
         old = path.stat()
     except FileNotFoundError:
@@ -63,7 +63,7 @@ def check_writable(path: PathLike) -> os.stat_result | None:
 
 def refuse_overwriting(output: PathLike, source: PathLike) -> None:
     with suppress(OSError):
-        if Path(source).is_file() and Path(output).expanduser().samefile(source):
+        if Path(source).is_file() and Path(output).samefile(source):
             raise InputError(f"{output} is also an input file, and would be lost: choose another")
 
 
