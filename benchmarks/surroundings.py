@@ -6,7 +6,6 @@ python benchmarks/surroundings.py [--nodes N] [--only GROUP ...]
 from __future__ import annotations
 
 import argparse
-import pickle
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from generate import class_sets, hide, planted
+from peers import ScipyWalks
 from scipy import sparse
 
 import dwalks
@@ -119,6 +119,12 @@ def matrices(nodes: int, folder: Path) -> Iterator[Case]:
         lambda: sparse.save_npz(fresh(folder / "new.npz"), matrix, compressed=False),
     )
     yield "reopen", lambda: dwalks.read_graph(ours), "load_npz", lambda: sparse.load_npz(theirs)
+    yield (
+        "reopen",
+        lambda: dwalks.read_graph(ours),
+        "load_npz + what SciPy's walks need",
+        lambda: ScipyWalks(sparse.load_npz(theirs)),
+    )
     sparse.save_npz(packed, matrix[: nodes // 3, : nodes // 3])
     yield (
         "open SciPy's compressed file",
@@ -126,8 +132,6 @@ def matrices(nodes: int, folder: Path) -> Iterator[Case]:
         "load_npz",
         lambda: sparse.load_npz(packed),
     )
-    pickled = pickle.dumps(graph, 5)
-    yield "unpickle", lambda: pickle.loads(pickled), "Graph(CSR)", lambda: dwalks.Graph(matrix)
 
 
 def labels(nodes: int, _: Path) -> Iterator[Case]:

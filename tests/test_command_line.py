@@ -1,4 +1,4 @@
-"""The `dwalks` command, mostly in this process, and as a real one where signals and pipes matter."""
+"""The `dwalks` command, in this process or, where signals and pipes matter, in its own."""
 
 import csv
 import inspect

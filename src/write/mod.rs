@@ -1,6 +1,7 @@
 //! Tables as delimited text. Runs of rows are formatted, and compressed, in parallel.
 
 mod cells;
+mod fraction;
 
 use std::io::Write;
 
@@ -100,7 +101,11 @@ fn push_cell(
         },
         Column::Signed(numbers) => cells::push_integer(text, numbers[row]),
         Column::Unsigned(numbers) => cells::push_integer(text, numbers[row]),
-        Column::Single(numbers) => cells::push_float(text, numbers[row]),
+        Column::Single(numbers) => {
+            if !fraction::try_push(text, numbers[row]) {
+                cells::push_float(text, numbers[row]);
+            }
+        }
         Column::Double(numbers) => cells::push_float(text, numbers[row]),
     }
     Ok(())

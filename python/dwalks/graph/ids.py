@@ -248,7 +248,7 @@ def _as_integers(values: Values, dtype: Any) -> tuple[NDArray[Any], NDArray[np.b
     if isinstance(values, Texts) or values.dtype.kind not in "iufO":
         return np.zeros(len(values), dtype), np.zeros(len(values), bool)
     if values.dtype.kind in "iu" and np.can_cast(values.dtype, dtype):
-        return np.require(values, dtype, "CA"), True
+        return np.require(values, dtype, ["C", "A"]), True
     if values.dtype.kind in "iu":
         # Whichever type is signed, the values that both hold have no sign bit.
         integers = values.astype(dtype)

@@ -30,7 +30,7 @@ class Texts:
         texts, ends, size = [np.zeros(0, np.uint8)], [np.zeros(1, np.int64)], 0
         if len(parts) == 1 and parts[0][1][0] == 0:
             text, offsets = parts[0]
-            return cls((text[: offsets[-1]], np.require(offsets, None, "CA").view(np.uint64)))
+            return cls((text[: offsets[-1]], np.require(offsets, None, ["C", "A"]).view(np.uint64)))
         for text, offsets in parts:
             texts.append(text[offsets[0] : offsets[-1]])
             ends.append(offsets[1:].view(np.int64) + (size - int(offsets[0])))

@@ -88,7 +88,7 @@ def as_weights(values: NDArray[Any]) -> NDArray[Any]:
     if values.dtype.kind not in "iufO":
         raise InputError(f"weights must be real numbers, not {values.dtype}")
     try:
-        return np.require(values, None if values.dtype in _CORE_WEIGHTS else np.float64, "CA")
+        return np.require(values, values.dtype if values.dtype in _CORE_WEIGHTS else np.float64, ["C", "A"])
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"weights must be real numbers: {error}") from None
 
@@ -97,7 +97,7 @@ def _as_indices(indices: NDArray[Any]) -> NDArray[Any]:
     indices = np.asarray(indices)
     if indices.ndim != 1 or indices.dtype.kind not in "iu":
         _corrupt("its indices are not a list of integers")
-    return np.require(indices, np.int32 if indices.dtype == np.int32 else np.int64, "CA")
+    return np.require(indices, np.int32 if indices.dtype == np.int32 else np.int64, ["C", "A"])
 
 
 def square_size(shape: Sequence[int]) -> int:

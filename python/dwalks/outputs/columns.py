@@ -55,7 +55,7 @@ class Coded:
 
 Column: TypeAlias = Picked | Coded | NDArray[Any]
 """An array holds numbers, and NaN in it is an empty cell."""
-Table: TypeAlias = Mapping[str, Column]
+Table: TypeAlias = dict[str, Column]
 
 
 def as_texts(values: Iterable[Any]) -> Texts:

@@ -62,18 +62,35 @@ def _standard_output() -> Iterator[Callable[[Any], object]]:
 def _write_text(
     write: Callable[[Any], object], batches: Iterable[Table], style: Format, escape: bool
 ) -> None:
-    def write_rows(columns: list[Any]) -> None:
-        for block in format_rows(columns, "\t" if style.name == "tsv" else ",", escape, style.gzip):
-            write(block.data)
+    def formatted(columns: list[Any]) -> list[Any]:
+        return format_rows(columns, "\t" if style.name == "tsv" else ",", escape, style.gzip)
 
     for index, batch in enumerate(batches):
         if index == 0:
             names = _as_text(batch)
-            write_rows([(names, np.array([column])) for column in range(len(batch))])
+            write(formatted([(names, np.array([at])) for at in range(len(batch))])[0].data)
         cutters = [_cutter(column) for column in batch.values()]
         step = max(_BATCH_CELLS // len(batch), 256)
-        for start in range(0, row_count(batch), step):
-            write_rows([cut(slice(start, start + step)) for cut in cutters])
+        runs = (slice(start, start + step) for start in range(0, row_count(batch), step))
+        cells = ([cut(rows) for cut in cutters] for rows in runs)
+        mapper: Any = _map_ahead if row_count(batch) > step else map
+        for blocks in mapper(formatted, cells):
+            for block in blocks:
+                write(block.data)
+
+
+def _map_ahead(work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    """Like `map`, but works on the next item while the caller uses this one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        future = None
+        for item in items:
+            previous, future = future, pool.submit(work, item)
+            if previous:
+                yield previous.result()
+        if future:
+            yield future.result()
 
 
 def _cutter(column: Column) -> Callable[[slice], Any]:
