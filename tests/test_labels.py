@@ -1,10 +1,13 @@
 """Labels and sets from Python objects."""
 
+import enum
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+
 from dwalks import DwalksWarning, Graph, InputError
 from dwalks.inputs.labels import resolve_labels
 from dwalks.inputs.sets import resolve_sets
@@ -58,6 +61,14 @@ def test_classes_come_back_as_they_went_in(classes):
         assert repr(seeds(NUMBERED, labels)) == repr({0: first, 3: second})
 
 
+@pytest.mark.parametrize("base", [enum.Enum, enum.IntEnum, enum.StrEnum])
+def test_enums_stay_enums(base):
+    first, second = base("Kind", ["A", "B"])
+    found = resolve_labels(NUMBERED, {0: second, 3: first})
+    assert found.classes[0] is first
+    assert found.codes.tolist() == [1, 0]
+
+
 def test_text_labels_with_gaps():
     assert seeds(NUMBERED, ["y", -1, "", "x"]) == {0: "y", 3: "x"}
     assert seeds(NAMED, pd.Series({"d": "x", "b": None, "a": "NA"})) == {"a": "NA", "d": "x"}
@@ -92,6 +103,8 @@ def test_nodes_named_only_in_the_labels():
         (NUMBERED, {"3": "x"}, r"node '3' \(text\), but the graph's id is 3 \(a number\)"),
         (NAMED, {3: "x", "a": "y"}, r"node 3 \(a number\), but the graph's id is '3' \(text\)"),
         (NAMED, {"n_a": "x", "a": None}, "no labelled node is in the graph.*'n_a'.*'a', 'b'"),
+        (Graph(NUMBERED, range(1, 5)), pd.Series(["x", None, None, "y"]), "row numbers"),
+        (NUMBERED, list(enumerate("xyxy")), "pairs"),
         (NAMED, [0, 1, 0, 1], r"0\.\.n-1"),
         (NAMED, pd.Series(["x", "y"], index=["a", "a"]), "'a' is labelled both 'x' and 'y'"),
         (NAMED, pd.Series(["x", "x", "y"], index=list("azz")), "'z' is labelled both"),
@@ -113,7 +126,9 @@ def test_seed_sets_with_many_classes():
     assert members(resolve_labels(graph, classes).seed_sets()) == expected
 
 
-@pytest.mark.parametrize("make", [list, tuple, np.array, pd.Series, pl.Series, iter])
+@pytest.mark.parametrize(
+    "make", [list, tuple, np.array, pd.Series, pd.Categorical, pl.Series, pa.array, iter]
+)
 @pytest.mark.parametrize(("graph", "stranger"), [(NUMBERED, 9), (NAMED, "z")])
 def test_sets_and_their_missing_members(make, graph, stranger):
     a, b, _, d = graph.nodes.tolist()

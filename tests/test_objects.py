@@ -12,9 +12,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
-from dwalks import Graph, InputError
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from dwalks import Graph, InputError
 
 MATRIX = np.array([[0, 2, 0, 1], [0, 3, 0, 0], [5, 0, 0, 0], [1, 0, 4, 0]])
 FORMATS = ["csr", "csc", "coo", "bsr", "dia", "dok", "lil"]
@@ -165,6 +166,7 @@ def test_ids_match_only_when_equal():
         ([1, 2, 3], "3 ids"),
         ([1, 2, None, 3], "position 2"),
         ("abcd", "list"),
+        (set("abcd"), "order"),
     ],
 )
 def test_bad_nodes_are_refused(nodes, words):

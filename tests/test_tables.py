@@ -129,6 +129,10 @@ def test_ids_and_classes_keep_their_types(tmp_path, values, codes):
     ] == written
 
 
+def test_bytes_are_written_as_their_text():
+    assert as_text({"node": Picked(ids_from(np.array([b"TP53"])))}) == "node\nTP53\n"
+
+
 def test_a_dataframe_does_not_share_the_results_memory():
     frame = to_pandas(TABLE)
     frame.iloc[0, 2] = 9

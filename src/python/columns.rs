@@ -35,11 +35,14 @@ fn pack<'py>(
     let (mut text, mut offsets, mut integers, mut present) = (vec![], vec![0], vec![], vec![]);
     for item in items.try_iter()? {
         let item = item?;
+        if present.len() % (1 << 20) == 0 {
+            py.check_signals()?;
+        }
         let is_nan = || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
         let count = integers.len() + offsets.len();
         if let Ok(Ok(integer)) = item.cast_exact::<PyInt>().map(|integer| integer.extract()) {
             integers.push(integer);
-        } else if let Ok(Ok(string)) = item.cast::<PyString>().map(|string| string.to_str()) {
+        } else if let Ok(Ok(string)) = item.cast_exact::<PyString>().map(|string| string.to_str()) {
             text.extend_from_slice(string.as_bytes());
             offsets.push(text.len() as u64);
         } else if !item.is_none() && !is_nan() {

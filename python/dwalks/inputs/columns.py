@@ -116,6 +116,8 @@ def read_column(column: Any, name: str) -> Column:
         return _from_arrow(column, name)
     if hasattr(column, "__array__"):
         return _from_numpy(np.asanyarray(column), name)
+    if isinstance(column, set | frozenset):
+        raise InputError(f"{name} must have an order, and a set has none: pass a list")
     if isinstance(column, str | bytes) or not isinstance(column, Iterable):
         raise InputError(f"{name} must be a list, an array or a column, not {column!r:.60}")
     return _from_objects(list(column))
@@ -144,25 +146,24 @@ def _from_objects(items: list[Any] | tuple[Any, ...]) -> Column:
 
 def _from_mixed_objects(items: list[Any] | tuple[Any, ...]) -> Column:
     types = set(map(type, items))
-    if len(types) == 1 and issubclass(
-        kind := next(iter(types)), np.number | np.bool_ | bool | float
-    ):
+    if np.str_ in types:
+        return _from_objects([str(item) if type(item) is np.str_ else item for item in items])
+    if len(types) == 1 and issubclass(kind := type(items[0]), np.number | np.bool_ | bool | float):
         return _from_numpy(np.array(items, kind), "")
-    if all(issubclass(kind, int | np.integer) and kind is not bool for kind in types):
+    # Subclasses of int, such as enums, stay what they are.
+    if all(kind is int or issubclass(kind, np.integer) for kind in types):
         for dtype in (np.int64, np.uint64):
             if np.iinfo(dtype).min <= int(min(items)) and int(max(items)) <= np.iinfo(dtype).max:
                 return Column(np.fromiter(map(int, items), dtype, len(items)))
     objects = object_array(items)
-    present = ~np.fromiter(map(_is_missing, items), bool, len(items))
-    if present.all():
-        return Column(objects)
-    return _with_gaps(_from_objects(objects[present].tolist()), present)
-
-
-def _is_missing(item: object) -> bool:
-    if isinstance(item, float | np.floating):
-        return bool(item != item)
-    return item is None or type(item).__name__ in ("NAType", "NaTType")
+    blank = {kind for kind in types if kind.__name__ in ("NoneType", "NAType", "NaTType")}
+    inexact = {kind for kind in types if issubclass(kind, float | np.floating)}
+    if blank or inexact:
+        gaps = [type(item) in blank or (type(item) in inexact and item != item) for item in items]
+        if any(gaps):
+            present = ~np.array(gaps)
+            return _with_gaps(_from_objects(objects[present].tolist()), present)
+    return Column(objects)
 
 
 def _from_numpy(array: NDArray[Any], name: str) -> Column:

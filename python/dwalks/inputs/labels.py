@@ -49,8 +49,9 @@ def resolve_labels(graph: Graph, labels: Any) -> Labels:
     if isinstance(labels, Mapping):
         return _from_pairs(graph._ids, list(labels), list(labels.values()))
     if is_from(labels, "pandas", "Series"):
+        _refuse_row_numbers(graph._ids, labels.index)
         resolved = _from_pairs(graph._ids, labels.index, labels)
-    elif hasattr(labels, "columns"):
+    elif hasattr(labels, "__len__") and hasattr(labels, "columns"):
         resolved = _from_pairs(graph._ids, *_table_columns(labels))
     else:
         return _from_array(graph._ids, labels)
@@ -61,6 +62,16 @@ def resolve_labels(graph: Graph, labels: Any) -> Labels:
             "or, if it is a class, pass a dict of node to class"
         )
     return resolved
+
+
+def _refuse_row_numbers(ids: Ids, index: Any) -> None:
+    """With the ids 1..n, a bare column of a table would give each node its neighbour's label."""
+    is_default = is_from(index, "pandas", "RangeIndex") and index.name is None and index.start == 0
+    if is_default and len(index) == len(ids) and ids.find(index).min(initial=0) < 0:
+        raise InputError(
+            f"the labels' index is just the row numbers, but the nodes are {_first_nodes(ids)}: "
+            "index the labels by node, as with set_index"
+        )
 
 
 def _table_columns(table: Any) -> tuple[Any, Any]:
@@ -76,6 +87,8 @@ def _from_array(ids: Ids, labels: Any) -> Labels:
     if isinstance(labels, str | Set) or not hasattr(labels, "__len__"):
         hint = ": to open a file, use dwalks.read_labels" * isinstance(labels, str | os.PathLike)
         raise InputError(f"labels must map nodes to classes, not be {labels!r:.60}{hint}")
+    if _are_pairs(labels):
+        raise InputError("the labels look like (node, class) pairs: pass dict(labels)")
     column = read_column(labels, "labels")
     if not ids.are_positions:
         raise InputError(
@@ -89,6 +102,14 @@ def _from_array(ids: Ids, labels: Any) -> Labels:
         )
     classes, codes = _encode(column, in_array=True)
     return _assemble(classes, codes, object_array([]), np.zeros(0, np.int64))
+
+
+def _are_pairs(labels: Any) -> bool:
+    if not isinstance(labels, list | tuple) or not labels:
+        return False
+    if not all(isinstance(item, tuple) and len(item) == 2 for item in labels):
+        return False
+    return len({repr(first) for first, _ in labels}) == len(labels)
 
 
 def _from_pairs(ids: Ids, keys: Any, values: Any) -> Labels:

@@ -88,7 +88,9 @@ def as_weights(values: NDArray[Any]) -> NDArray[Any]:
     if values.dtype.kind not in "iufO":
         raise InputError(f"weights must be real numbers, not {values.dtype}")
     try:
-        return np.require(values, values.dtype if values.dtype in _CORE_WEIGHTS else np.float64, ["C", "A"])
+        return np.require(
+            values, values.dtype if values.dtype in _CORE_WEIGHTS else np.float64, ["C", "A"]
+        )
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"weights must be real numbers: {error}") from None
 

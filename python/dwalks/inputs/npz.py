@@ -83,7 +83,11 @@ def _read_ids(archive: Archive) -> Ids:
     if "node_text" not in archive.names:
         return ids_from(*archive.read("nodes"))
     text, offsets = archive.read("node_text", "node_offsets")
-    if (text.ndim, offsets.ndim) != (1, 1) or text.dtype != np.uint8 or offsets.dtype.kind not in "iu":
+    if (
+        (text.ndim, offsets.ndim) != (1, 1)
+        or text.dtype != np.uint8
+        or offsets.dtype.kind not in "iu"
+    ):
         raise InputError("the file is damaged: its ids are not bytes with integer offsets")
     arrays = text, np.require(offsets, np.uint64, ["C", "A"])
     ids = TextIds.from_arrays(*arrays)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from itertools import chain
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ class Converted(NamedTuple):
 
 def from_object(source: Any, directed: bool, weight: str | None) -> Converted:
     """Converts whatever `Graph` takes. Unless `directed`, directions are merged."""
-    if _is_sparse(source):
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
         return Converted(matrices.from_scipy(source, directed))
     if is_from(source, "networkx", "Graph"):
         return _from_networkx(source, directed, weight)
@@ -74,11 +75,6 @@ _TABLE_HINT = (
     "a table is no adjacency matrix: for a table of edges, use "
     'Graph.from_edges(table["source"], table["target"])'
 )
-
-
-def _is_sparse(source: Any) -> bool:
-    # The base class has had several names, none of them in every SciPy.
-    return hasattr(source, "tocsr") and hasattr(source, "format")
 
 
 def _refuse_mixed_types(ids: Ids) -> None:

@@ -82,5 +82,10 @@ def _as_sized(members: Any) -> Sized:
             f"each set must be a collection of ids, but one is just {members!r:.60}: "
             "write a single set as [[id, ...]]"
         )
-    column = read_column(members, "a set")
-    return column.take(np.arange(len(column)))
+    if getattr(members, "ndim", 1) != 1:
+        raise InputError(f"a set must have one dimension, but one has the shape {members.shape}")
+    is_times = isinstance(members, np.ndarray) and members.dtype.kind in "mM"
+    for name in () if is_times else ("to_pylist", "to_list", "tolist"):
+        if hasattr(members, name):
+            return list(getattr(members, name)())
+    return list(members)

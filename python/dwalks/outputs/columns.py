@@ -59,7 +59,10 @@ Table: TypeAlias = dict[str, Column]
 
 
 def as_texts(values: Iterable[Any]) -> Texts:
-    strings = [str(value) for value in values]
+    strings = [
+        value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+        for value in values
+    ]
     texts = read_column(strings, "").values if strings else Texts.join([])
     if not isinstance(texts, Texts):
         raise InputError("an id or a class is not valid Unicode, so it cannot be written")

@@ -115,10 +115,15 @@ def _as_text(values: Iterable[Any]) -> TextIds:
 def _write_parquet(file: BinaryIO, batches: Iterable[Table]) -> None:
     parquet, writer = require("pyarrow.parquet", extra="parquet"), None
     try:
-        for group, repetitive in _row_groups(batches):
-            # Without Arrow's own schema, dictionary columns read back as plain ones.
+        for group, batch in _row_groups(batches):
             writer = writer or parquet.ParquetWriter(
-                file, group.schema, store_schema=False, use_dictionary=repetitive
+                file,
+                group.schema,
+                # Without Arrow's own schema, dictionary columns read back as plain ones.
+                store_schema=False,
+                use_dictionary=[name for name in batch if isinstance(batch[name], Coded)],
+                # The range of unsorted ids helps no reader, and takes a third of the time.
+                write_statistics=[name for name in batch if isinstance(batch[name], np.ndarray)],
             )
             writer.write_table(group)
     finally:
@@ -126,15 +131,14 @@ def _write_parquet(file: BinaryIO, batches: Iterable[Table]) -> None:
             writer.close()
 
 
-def _row_groups(batches: Iterable[Table]) -> Iterator[tuple[Any, list[str]]]:
-    """Arrow tables large enough to read fast, with the names of the columns that repeat values."""
+def _row_groups(batches: Iterable[Table]) -> Iterator[tuple[Any, Table]]:
+    """Arrow tables large enough to read fast, each with the last batch in it."""
     tables, waiting, cells = ArrowTables(), [], 0
     for batch in batches:
-        repetitive = [name for name, column in batch.items() if isinstance(column, Coded)]
         waiting.append(tables.convert(batch))
         cells += len(batch) * row_count(batch)
         if cells >= _ROW_GROUP_CELLS:
-            yield tables.arrow.concat_tables(waiting), repetitive
+            yield tables.arrow.concat_tables(waiting), batch
             waiting, cells = [], 0
     if waiting:
-        yield tables.arrow.concat_tables(waiting), repetitive
+        yield tables.arrow.concat_tables(waiting), batch
