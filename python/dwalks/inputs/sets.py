@@ -82,8 +82,8 @@ def _as_sized(members: Any) -> Sized:
             f"each set must be a collection of ids, but one is just {members!r:.60}: "
             "write a single set as [[id, ...]]"
         )
-    if getattr(members, "ndim", 1) != 1:
-        raise InputError(f"a set must have one dimension, but one has the shape {members.shape}")
+    if len(shape := getattr(members, "shape", [0])) != 1:
+        raise InputError(f"a set must have one dimension, but one has the shape {shape}")
     is_times = isinstance(members, np.ndarray) and members.dtype.kind in "mM"
     for name in () if is_times else ("to_pylist", "to_list", "tolist"):
         if hasattr(members, name):

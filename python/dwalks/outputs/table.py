@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
@@ -30,7 +30,7 @@ def write_table(path: PathLike | None, table: Table | Iterable[Table], escape: b
     The extension chooses the format. With `escape`, text that a spreadsheet would run as a
     formula gets a leading apostrophe, except in Parquet.
     """
-    batches = [table] if isinstance(table, Mapping) else table
+    batches = [table] if isinstance(table, dict) else table
     if path is None or path == "-":
         with _standard_output() as write:
             _write_text(write, batches, Format("csv"), escape)
