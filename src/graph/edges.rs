@@ -22,7 +22,7 @@ pub struct EdgeList {
 
 /// Bands are made of bins of rows; there are at most this many bits in a bin's number.
 const BIN_BITS: u32 = 14;
-const BAND_ARCS: usize = 1 << 15;
+const BAND_ARCS: usize = 1 << 14;
 /// With more bands than this, dealing would itself miss the cache.
 const MAX_BANDS: usize = 1024;
 const MIN_CHUNK_EDGES: usize = 1 << 17;

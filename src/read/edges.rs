@@ -1,11 +1,9 @@
 //! Reads a graph: an edge list, or a Matrix Market file.
 
-use std::mem::take;
-
 use super::columns::{Choice, Picks};
 use super::fault::Fault;
 use super::header::{FirstRow, Kind};
-use super::ids::{ABSENT, Interner, Texts};
+use super::ids::{Interner, Texts};
 use super::rows::Rows;
 use super::sample::read_head;
 use super::scan::{BlockIds, Collector, append, scan};
@@ -66,6 +64,10 @@ pub fn read_edges(source: Source, options: &TextOptions, job: &Job) -> Result<Ed
         marks: WeightParser::default(),
     };
     let (start, lines_before) = table.data_start(&head, table.has_header());
+    let sampled = table.body.last().map_or(0, |last| last.end - start);
+    let expected = blocks.size / (sampled / table.body.len().max(1)).max(4) * 5 / 4;
+    make_room(&mut reader.list.sources, expected);
+    make_room(&mut reader.list.targets, expected);
     blocks.unread(&head[start..]);
     scan(blocks, table.dialect, lines_before, &mut reader)?;
 
@@ -122,9 +124,7 @@ fn check_first_row(
     let ends = [table.top.cell(choice.first), table.top.cell(choice.second)];
     let mut is_doubtful = false;
     match table.first_row {
-        FirstRow::LikelyHeader => {
-            ids.find(ends.iter().map(|end| end.as_bytes()), |_, at| is_doubtful |= at != ABSENT);
-        }
+        FirstRow::LikelyHeader => is_doubtful = ids.first_known(&ends.map(str::as_bytes)).is_some(),
         // Two words that no other edge touches may be names of columns.
         FirstRow::LikelyData if choice.weight.is_none() && list.sources.len() > 3 => {
             let is_word = |end: &str| end.chars().filter(|c| c.is_alphabetic()).count() > 2;
@@ -152,15 +152,10 @@ fn check_first_row(
 
 /// A dataframe writes the ids of a column with gaps as `7.0`, and those of the other as `7`.
 fn find_float_twin(ids: &Interner) -> Option<String> {
-    let mut warning = None;
     let whole = ids.texts().iter().filter_map(|id| id.strip_suffix(b".0"));
-    ids.find(whole.filter(|id| id.iter().all(u8::is_ascii_digit)), |id, position| {
-        if position != ABSENT && warning.is_none() {
-            let id = String::from_utf8_lossy(id);
-            warning = Some(format!("ids are text, so '{id}' and '{id}.0' are two nodes"));
-        }
-    });
-    warning
+    let whole: Vec<_> = whole.filter(|id| id.iter().all(u8::is_ascii_digit)).collect();
+    let id = String::from_utf8_lossy(ids.first_known(&whole)?);
+    Some(format!("ids are text, so '{id}' and '{id}.0' are two nodes"))
 }
 
 struct EdgeReader {
@@ -180,14 +175,14 @@ impl Collector for EdgeReader {
         let (mut ids, mut queue) = (BlockIds::default(), Vec::with_capacity(BlockIds::QUEUE));
         let (mut weights, mut parser) = (Vec::new(), WeightParser::new(self.decimal));
         while self.shape.advance(rows)? {
-            for (column, role) in [(self.choice.first, "source"), (self.choice.second, "target")] {
-                match rows.cells.get_mut(column) {
-                    Some(cell) if !cell.is_empty() => queue.push(take(cell)),
-                    _ => return Err(rows.fault(format!("{} has no {role}", rows.shown()))),
-                }
+            let ends = [rows.cell(self.choice.first), rows.cell(self.choice.second)];
+            if ends[0].is_empty() || ends[1].is_empty() {
+                let role = if ends[0].is_empty() { "source" } else { "target" };
+                return Err(rows.fault(format!("{} has no {role}", rows.shown())));
             }
+            queue.extend(ends);
             if let Some(column) = self.choice.weight {
-                let mut cell = rows.cells.get(column).map_or(&[][..], |cell| cell);
+                let mut cell = rows.cell(column);
                 if let Some(key) = &self.key {
                     if !(cell.starts_with(b"{") && cell.ends_with(b"}")) {
                         return Err(
@@ -214,11 +209,25 @@ impl Collector for EdgeReader {
 
 /// `ends` holds sources and targets in turn. Weights are not stored for as long as all are 1.
 pub fn append_edges(list: &mut EdgeList, ends: &[u32], weights: &[f64]) -> Result<()> {
-    if list.weights.is_some() || weights.iter().any(|&weight| weight != 1.0) {
-        let all = list.weights.get_or_insert_with(|| vec![1.0; list.sources.len()]);
-        append(all, weights.iter().copied())?;
+    let EdgeList { sources, targets, weights: all } = list;
+    if all.is_none() && weights.iter().any(|&weight| weight != 1.0) {
+        make_room(all.insert(Vec::new()), sources.capacity()).resize(sources.len(), 1.0);
     }
-    let pairs = ends.as_chunks::<2>().0;
-    append(&mut list.sources, pairs.iter().map(|pair| pair[0]))?;
-    append(&mut list.targets, pairs.iter().map(|pair| pair[1]))
+    let side = |side: usize| ends.as_chunks::<2>().0.iter().map(move |pair| pair[side]);
+    // Most of the cost is the first touch of each page, which two threads can share.
+    let (ends, weights) = rayon::join(
+        || {
+            let (sources, targets) =
+                rayon::join(|| append(sources, side(0)), || append(targets, side(1)));
+            sources.and(targets)
+        },
+        || all.as_mut().map_or(Ok(()), |all| append(all, weights.iter().copied())),
+    );
+    ends.and(weights)
+}
+
+/// Reserves what a guess says will be needed, if it can: growing later forfeits huge pages.
+pub fn make_room<T>(values: &mut Vec<T>, count: usize) -> &mut Vec<T> {
+    let _ = values.try_reserve_exact(count);
+    values
 }

@@ -108,7 +108,7 @@ impl TextIds {
             }
         };
         let mut positions = Vec::new();
-        index.find(&self.texts, ids, |_, position| positions.push(position));
+        index.find(&self.texts, &ids.collect::<Vec<_>>(), &mut positions);
         Ok(positions)
     }
 }
@@ -121,9 +121,16 @@ pub struct Interner {
 }
 
 impl Interner {
-    /// Reports each id with its position, or [`ABSENT`]. Many threads can do this at once.
-    pub fn find<'a>(&self, ids: impl Iterator<Item = &'a [u8]>, found: impl FnMut(&[u8], u32)) {
-        self.index.find(&self.texts, ids, found);
+    /// Appends the position of each id, or [`ABSENT`]. Many threads can do this at once.
+    pub fn find(&self, ids: &[&[u8]], positions: &mut Vec<u32>) {
+        self.index.find(&self.texts, ids, positions);
+    }
+
+    /// The first of `ids` that is known.
+    pub fn first_known<'a>(&self, ids: &[&'a [u8]]) -> Option<&'a [u8]> {
+        let mut positions = Vec::new();
+        self.find(ids, &mut positions);
+        positions.iter().position(|&position| position != ABSENT).map(|at| ids[at])
     }
 
     /// Reports the position of each id, after adding it if it is new.

@@ -2,8 +2,10 @@
 //!
 //! A large table misses the cache on nearly every lookup, and a general-purpose map would wait for
 //! those misses one at a time. This one works on a group of ids at once, so that they overlap. An id
-//! of up to 11 bytes, as most numbers are, sits in its slot and costs one miss; it is never parsed,
-//! so `007` stays apart from `7`, and a large number costs what a small one does.
+//! of up to 11 bytes sits in its slot, and costs one miss.
+//!
+//! Most graphs number their nodes, so a plain number that is not much above the count of ids skips
+//! the hashing and indexes an array. `007` is no plain number, and 3000000000 is hashed like any text.
 
 use std::hash::BuildHasher;
 use std::hint::black_box;
@@ -21,6 +23,8 @@ const GROUP: usize = 64;
 const SHORT: usize = 11;
 /// In a key's top byte, where a short id has its length.
 const LONG: u32 = 0xFF << 24;
+/// In place of a tail, for an id whose hash is its value and an index into `numbers`.
+const NUMBER: u32 = 0xFE << 24;
 /// A long id's slot holds its offset above this many bits of its length.
 const LENGTH_BITS: u32 = 20;
 const LENGTH_MASK: u64 = (1 << LENGTH_BITS) - 1;
@@ -41,20 +45,23 @@ struct Key<'a> {
 pub struct Index {
     /// A power of two in length, and at most half full.
     slots: Vec<Slot>,
+    /// The position plus one of each small number.
+    numbers: Vec<u32>,
     hasher: RandomState,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        Self { slots: vec![[0; 2]], hasher: RandomState::default() }
+        Self { slots: vec![[0; 2]], numbers: Vec::new(), hasher: RandomState::default() }
     }
 }
 
 impl Index {
     /// Indexes `texts`, with room for `more`.
     pub fn of(texts: &Texts, more: usize) -> Result<Self> {
-        let slots = memory::zeros((2 * (texts.len() + more)).next_power_of_two())?;
-        let mut index = Self { slots, hasher: RandomState::default() };
+        let size = (2 * (texts.len() + more)).next_power_of_two();
+        let (slots, numbers) = (memory::zeros(size)?, memory::zeros(4 * size)?);
+        let mut index = Self { slots, numbers, hasher: RandomState::default() };
         let (mut ids, mut keys, mut position) = (texts.iter(), Vec::new(), 0);
         while index.next_group(texts, &mut ids, &mut keys) {
             for key in &keys {
@@ -67,15 +74,20 @@ impl Index {
         Ok(index)
     }
 
-    pub fn find<'a>(
-        &self,
-        texts: &Texts,
-        mut ids: impl Iterator<Item = &'a [u8]>,
-        mut found: impl FnMut(&[u8], u32),
-    ) {
-        let mut keys = Vec::with_capacity(GROUP);
-        while self.next_group(texts, &mut ids, &mut keys) {
-            keys.iter().for_each(|key| found(key.id, self.probe(texts, key).1));
+    /// Appends the position of each id, or [`ABSENT`].
+    pub fn find(&self, texts: &Texts, ids: &[&[u8]], positions: &mut Vec<u32>) {
+        let (mut keys, mut numbers) = (Vec::new(), [0; GROUP]);
+        for group in ids.chunks(GROUP) {
+            let are_numbers = group.iter().zip(&mut numbers).all(|(id, number)| {
+                self.small_number(id).inspect(|&value| *number = value).is_some()
+            });
+            if are_numbers {
+                let position = |&number: &usize| self.numbers[number].wrapping_sub(1);
+                positions.extend(numbers[..group.len()].iter().map(position));
+            } else {
+                self.next_group(texts, &mut group.iter().copied(), &mut keys);
+                positions.extend(keys.iter().map(|key| self.probe(texts, key).1));
+            }
         }
     }
 
@@ -118,7 +130,10 @@ impl Index {
         keys.clear();
         keys.extend(ids.take(GROUP).map(|id| self.key(id)));
         let first_slot = |key: &Key| self.slots[key.hash as usize & (self.slots.len() - 1)];
-        black_box(keys.iter().fold(0, |sum, key| sum ^ first_slot(key)[1]));
+        black_box(keys.iter().fold(0, |sum, key| match key.tail {
+            NUMBER => sum ^ u64::from(self.numbers[key.hash as usize]),
+            _ => sum ^ first_slot(key)[1],
+        }));
         if keys.iter().any(|key| key.tail >= LONG) {
             black_box(keys.iter().fold(0, |sum, key| {
                 let start = (first_slot(key)[0] >> LENGTH_BITS) as usize;
@@ -129,10 +144,36 @@ impl Index {
         !keys.is_empty()
     }
 
+    /// The value of an id that is a number without leading zeros, if `numbers` reaches that far.
+    #[inline(always)]
+    fn small_number(&self, id: &[u8]) -> Option<usize> {
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        let len = id.len();
+        // The digits as the last bytes of a word, with zeros before them.
+        let digits = match id {
+            [b'0', _, ..] | [] | [b':'..=0xFF, ..] => return None,
+            _ if len > 8 => return None,
+            _ if len < 4 => id.iter().fold(0, |all, byte| all >> 8 | u64::from(byte ^ b'0') << 56),
+            _ => {
+                let four = |at| u64::from(word(id, at) ^ 0x3030_3030);
+                four(0) << (64 - 8 * len) | four(len - 4) << 32
+            }
+        };
+        if (digits | digits.wrapping_add(6 * EACH)) & (0xF0 * EACH) != 0 {
+            return None;
+        }
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+        let number = (fours as u32 * 10_000 + (fours >> 32) as u32) as usize;
+        (number < self.numbers.len()).then_some(number)
+    }
+
     #[inline(always)]
     fn key<'a>(&self, id: &'a [u8]) -> Key<'a> {
-        let len = id.len();
-        let word = |at: usize| u32::from_le_bytes(id[at..at + 4].try_into().expect("four bytes"));
+        if let Some(number) = self.small_number(id) {
+            return Key { id, hash: number as u64, head: 0, tail: NUMBER };
+        }
+        let (len, word) = (id.len(), |at| word(id, at));
         let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
         // The pieces overlap, but together with the length they determine the id.
         let (head, last) = match len {
@@ -152,6 +193,9 @@ impl Index {
     #[inline(always)]
     fn probe(&self, texts: &Texts, key: &Key) -> (usize, u32) {
         let mut slot = key.hash as usize;
+        if key.tail == NUMBER {
+            return (slot, self.numbers[slot].wrapping_sub(1));
+        }
         loop {
             slot &= self.slots.len() - 1;
             let [head, rest] = self.slots[slot];
@@ -170,6 +214,10 @@ impl Index {
 
     #[inline]
     fn fill(&mut self, slot: usize, key: &Key, texts: &Texts, position: u32) {
+        if key.tail == NUMBER {
+            self.numbers[slot] = position + 1;
+            return;
+        }
         let head = if key.tail < LONG {
             key.head
         } else {
@@ -177,4 +225,9 @@ impl Index {
         };
         self.slots[slot] = [head, u64::from(key.tail) << 32 | u64::from(position + 1)];
     }
+}
+
+#[inline(always)]
+fn word(id: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(id[at..at + 4].try_into().expect("four bytes"))
 }

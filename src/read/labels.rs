@@ -1,13 +1,11 @@
 //! Reads pairs of a node and its class or set: from a table, or from a GMT file.
 
-use std::mem::take;
-
 use super::TextOptions;
 use super::columns::Choice;
 use super::fault::Fault;
 use super::header::{FirstRow, Kind};
 use super::ids::{Interner, Texts};
-use super::rows::{Cell, Dialect, Rows};
+use super::rows::{Dialect, Rows};
 use super::sample::{HEADER_ROWS, Row, Sample, read_head};
 use super::scan::{BlockIds, Collector, append, scan};
 use super::source::Source;
@@ -106,8 +104,7 @@ impl Collector for PairReader {
         let (mut nodes, mut classes, mut lines) = (Vec::new(), Vec::new(), Vec::new());
         if let Some((shape, choice)) = &self.table {
             while shape.advance(rows)? {
-                let mut cell = |column| rows.cells.get_mut(column).map(take).unwrap_or_default();
-                let (node, class): (Cell, Cell) = (cell(choice.first), cell(choice.second));
+                let (node, class) = (rows.cell(choice.first), rows.cell(choice.second));
                 if node.is_empty() {
                     return Err(rows.fault(format!("{} has no node", rows.shown())));
                 }
@@ -126,9 +123,9 @@ impl Collector for PairReader {
                 return Err(rows.fault(format!("{} {message}", rows.shown())));
             }
             // The description's place stands for no member, so that an empty set is seen too.
-            nodes.push(Cell::default());
-            nodes.extend(rows.cells.iter_mut().skip(2).map(take));
-            classes.resize(nodes.len(), take(&mut rows.cells[0]));
+            nodes.push(b"");
+            nodes.extend(rows.cells.iter().skip(2));
+            classes.resize(nodes.len(), rows.cell(0));
             lines.resize(nodes.len(), rows.line);
         }
         let (mut node_ids, mut class_ids) = (BlockIds::default(), BlockIds::default());

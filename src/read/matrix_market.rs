@@ -2,8 +2,10 @@
 
 use std::io::Write;
 
+use bumpalo::Bump;
+
 use super::TextOptions;
-use super::edges::{Direction, EdgeFile, append_edges};
+use super::edges::{Direction, EdgeFile, append_edges, make_room};
 use super::fault::{Fault, count_line_ends, show};
 use super::ids::Texts;
 use super::rows::{Dialect, Rows, SPACES};
@@ -57,7 +59,8 @@ pub fn read(mut blocks: Blocks, head: &[u8], options: &TextOptions) -> Result<Ed
         );
     }
     let dialect = Dialect::new(SPACES);
-    let mut rows = Rows::new(head, dialect);
+    let arena = Bump::new();
+    let mut rows = Rows::new(head, dialect, &arena);
     let (nodes, entries) = read_size(&mut rows, is_dense, is_symmetric)?;
     let mut reader = EntryReader {
         nodes,
@@ -70,6 +73,10 @@ pub fn read(mut blocks: Blocks, head: &[u8], options: &TextOptions) -> Result<Ed
         place: (0, 0),
         list: EdgeList::default(),
     };
+    if !is_dense {
+        make_room(&mut reader.list.sources, entries);
+        make_room(&mut reader.list.targets, entries);
+    }
     let job = blocks.job;
     blocks.unread(&head[rows.end()..]);
     scan(blocks, dialect, count_line_ends(&head[..rows.end()]), &mut reader)?;

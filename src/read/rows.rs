@@ -3,11 +3,9 @@
 //! The `csv` crate has no runs of spaces, and cannot tell the comment `# note` from the id
 //! `#python`. Quotes follow RFC 4180, and unquoted cells lose the blanks around them.
 
-use std::borrow::Cow;
+use bumpalo::Bump;
 
 use super::fault::{Fault, count_line_ends, show};
-
-pub type Cell<'a> = Cow<'a, [u8]>;
 
 /// As a separator, this stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
@@ -27,7 +25,7 @@ impl Dialect {
 
 pub struct Rows<'a> {
     /// The cells of the current row, up to the last that is not empty.
-    pub cells: Vec<Cell<'a>>,
+    pub cells: Vec<&'a [u8]>,
     /// The number of cells, with the empty ones at the end.
     pub width: usize,
     /// Where the row starts, as an offset and as a line.
@@ -38,6 +36,8 @@ pub struct Rows<'a> {
     /// The text ended inside a quoted cell of this row.
     pub is_unfinished: bool,
     text: &'a [u8],
+    /// Holds the cells that had doubled quotes, and so are no slice of the text.
+    arena: &'a Bump,
     dialect: Dialect,
     at: usize,
     lines_done: u64,
@@ -56,7 +56,7 @@ const UNUSUAL: [bool; 256] = {
 };
 
 impl<'a> Rows<'a> {
-    pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
+    pub fn new(text: &'a [u8], dialect: Dialect, arena: &'a Bump) -> Self {
         Self {
             cells: Vec::new(),
             width: 0,
@@ -65,6 +65,7 @@ impl<'a> Rows<'a> {
             is_marked: false,
             is_unfinished: false,
             text,
+            arena,
             dialect,
             at: 0,
             lines_done: 0,
@@ -104,6 +105,12 @@ impl<'a> Rows<'a> {
         Ok(false)
     }
 
+    /// The cell in this column of the current row.
+    #[inline(always)]
+    pub fn cell(&self, column: usize) -> &'a [u8] {
+        self.cells.get(column).copied().unwrap_or_default()
+    }
+
     /// The lines that have been passed, without those of an unfinished row.
     pub fn line_count(&self) -> u64 {
         if self.is_unfinished { self.line - 1 } else { self.lines_done }
@@ -139,10 +146,12 @@ impl<'a> Rows<'a> {
     fn take_plain_cell(&mut self) -> usize {
         let end = self.next_stop();
         let mut cell = &self.text[self.at..end];
-        while let [rest @ .., b' ' | b'\t'] | [rest @ .., 0xC2, 0xA0] = cell {
-            cell = rest;
+        if cell.last().is_some_and(|last| last & 0x7F <= b' ') {
+            while let [rest @ .., b' ' | b'\t'] | [rest @ .., 0xC2, 0xA0] = cell {
+                cell = rest;
+            }
         }
-        self.cells.push(Cow::Borrowed(cell));
+        self.cells.push(cell);
         end
     }
 
@@ -174,7 +183,7 @@ impl<'a> Rows<'a> {
             }
             (b'{', 2) if self.dialect.has_attributes => {
                 let end = self.line_end();
-                self.cells.push(Cow::Borrowed(self.text[self.at..end].trim_ascii_end()));
+                self.cells.push(self.text[self.at..end].trim_ascii_end());
                 return Ok(end);
             }
             _ => {}
@@ -212,9 +221,9 @@ impl<'a> Rows<'a> {
             self.lines_done += count_line_ends(inside);
         }
         self.cells.push(if has_doubled {
-            Cow::Owned(String::from_utf8_lossy(inside).replace("\"\"", "\"").into_bytes())
+            self.arena.alloc_str(&String::from_utf8_lossy(inside).replace("\"\"", "\"")).as_bytes()
         } else {
-            Cow::Borrowed(inside)
+            inside
         });
         Ok(end)
     }

@@ -1,5 +1,7 @@
 //! The first rows of a file, and the separator that they use.
 
+use bumpalo::Bump;
+
 use super::fault::Fault;
 use super::rows::{Dialect, Rows, SPACES};
 use super::source::{Blocks, check_text};
@@ -66,7 +68,9 @@ pub struct Sample {
 
 impl Sample {
     pub fn new(text: &[u8], dialect: Dialect, max_rows: usize) -> Self {
-        let (mut splitter, mut rows, mut cell_count) = (Rows::new(text, dialect), Vec::new(), 0);
+        let arena = Bump::new();
+        let (mut splitter, mut rows, mut cell_count) =
+            (Rows::new(text, dialect, &arena), Vec::new(), 0);
         let mut outcome = Ok(true);
         while rows.len() < max_rows && (cell_count < SAMPLE_CELLS || rows.len() < 3) {
             outcome = splitter.advance();

@@ -1,10 +1,11 @@
 //! Parses the blocks of a file in parallel, and merges the results in order.
 
+use bumpalo::Bump;
 use rayon::prelude::*;
 
 use super::fault::Fault;
 use super::ids::{ABSENT, Interner, Texts};
-use super::rows::{Cell, Dialect, Rows, UNCLOSED};
+use super::rows::{Dialect, Rows, UNCLOSED};
 use super::source::{Blocks, check_text};
 use crate::error::Result;
 use crate::escape::unescape;
@@ -40,7 +41,8 @@ pub fn scan<C: Collector>(
     let encoding = blocks.encoding;
     let parse = |collector: &C, block: &[u8]| -> std::result::Result<_, Fault> {
         check_text(block, encoding)?;
-        let mut rows = Rows::new(block, dialect);
+        let arena = Bump::new();
+        let mut rows = Rows::new(block, dialect, &arena);
         let part = collector.parse(&mut rows)?;
         let unfinished = if rows.is_unfinished { block[rows.start..].to_vec() } else { Vec::new() };
         Ok(Parsed { part, lines: rows.line_count(), unfinished })
@@ -100,14 +102,16 @@ impl BlockIds {
     /// As many cells as are worth collecting before a [`Self::look_up`].
     pub const QUEUE: usize = 512;
 
-    pub fn look_up(&mut self, queue: &mut Vec<Cell>, known: &Interner) {
-        known.find(queue.iter().map(|cell| unescape(cell)), |id, position| {
+    pub fn look_up(&mut self, queue: &mut Vec<&[u8]>, known: &Interner) {
+        queue.iter_mut().for_each(|cell| *cell = unescape(cell));
+        let start = self.positions.len();
+        known.find(queue, &mut self.positions);
+        for (place, &position) in self.positions.iter().enumerate().skip(start) {
             if position == ABSENT {
-                self.places.push(self.positions.len() as u32);
-                self.new_ids.push(id);
+                self.places.push(place as u32);
+                self.new_ids.push(queue[place - start]);
             }
-            self.positions.push(position);
-        });
+        }
         queue.clear();
     }
 

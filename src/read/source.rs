@@ -40,6 +40,8 @@ pub struct Blocks<'a> {
     partial: Vec<u8>,
     block_bytes: usize,
     compressed: bool,
+    /// The size of the file, or 0 if it is not known.
+    pub size: usize,
     pub encoding: &'static Encoding,
     pub job: &'a Job,
 }
@@ -52,6 +54,10 @@ impl<'a> Blocks<'a> {
         job: &'a Job,
     ) -> Result<Self> {
         let encoding = encoding.map_or(Ok(UTF_8), find_encoding)?;
+        let size = match &source {
+            Source::Path(path) => path.metadata()?.len() as usize,
+            _ => 0,
+        };
         let mut reader: Box<dyn Read + Send> = match source {
             Source::Path(path) => Box::new(Watched::new(open_file(path)?, job)?),
             Source::Stdin => Box::new(Watched::new(stdin_file()?, job)?),
@@ -75,7 +81,7 @@ impl<'a> Blocks<'a> {
             .bom_override(true)
             .build(reader);
         let reader = Box::new(reader);
-        Ok(Self { reader, partial: Vec::new(), block_bytes, compressed, encoding, job })
+        Ok(Self { reader, partial: Vec::new(), block_bytes, compressed, size, encoding, job })
     }
 
     /// The next whole lines; none at the end. A line past the limit comes back unfinished, for

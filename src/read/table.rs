@@ -133,8 +133,8 @@ impl Shape {
     pub fn advance(&self, rows: &mut Rows) -> std::result::Result<bool, Fault> {
         while rows.advance()? {
             let is_header = self.header.as_ref().is_some_and(|header| {
-                header[0].len() == rows.cells[0].len()
-                    && header.iter().map(String::as_bytes).eq(rows.cells.iter().map(AsRef::as_ref))
+                header[0].as_bytes().first() == rows.cells[0].first()
+                    && header.iter().map(String::as_bytes).eq(rows.cells.iter().copied())
             });
             let count = if self.separator == SPACES { rows.cells.len() } else { rows.width };
             let fits = count >= self.least && rows.cells.len() <= self.width;
