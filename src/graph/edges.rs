@@ -28,6 +28,7 @@ const MAX_BANDS: usize = 1024;
 const MIN_CHUNK_EDGES: usize = 1 << 17;
 const MAX_CHUNKS: usize = 256;
 const MAX_DIGIT_BITS: u32 = 11;
+const DIGITS: usize = 1 << MAX_DIGIT_BITS;
 
 /// Repeated edges add up. Unless `directed`, a pair weighs the larger of its two directions.
 pub fn to_csr(node_count: usize, list: EdgeList, directed: bool, job: &Job) -> Result<Csr> {
@@ -176,8 +177,9 @@ impl<'a> Dealer<'a> {
             let start = chunk * self.chunk_len;
             let mut put = |edge, row: u32, column, reversed| {
                 let band = self.band_of_bin[(row >> self.bin_shift) as usize];
-                let place = places[usize::from(band)].next().expect("each arc was counted");
-                *place = value(edge, row, column, reversed);
+                let places = &mut places[usize::from(band)];
+                memory::prefetch(places.as_slice(), 16);
+                *places.next().expect("each arc was counted") = value(edge, row, column, reversed);
             };
             for edge in start..self.sources.len().min(start + self.chunk_len) {
                 put(edge, self.sources[edge], self.targets[edge], false);
@@ -215,15 +217,20 @@ impl Part<'_> {
         let mut spare_weights = memory::zeros(self.weights.as_ref().map_or(0, |all| all.len()))?;
         let mut from = (&mut *self.keys, self.weights.as_deref_mut().unwrap_or_default());
         let mut to = (&mut spare_keys[..], &mut spare_weights[..]);
+        let digit = |key: u64, pass: u32| {
+            ((key - base) >> (1 + pass * digit_bits) & ((1 << digit_bits) - 1)) as usize % DIGITS
+        };
+        let mut counts = [0usize; DIGITS];
+        from.0.iter().for_each(|&key| counts[digit(key, 0)] += 1);
         for pass in 0..passes {
-            let (shift, mask) = (1 + pass * digit_bits, (1 << digit_bits) - 1);
-            let digit = |key: u64| ((key - base) >> shift & mask) as usize % (1 << MAX_DIGIT_BITS);
-            let mut next = [0usize; 1 << MAX_DIGIT_BITS];
-            from.0.iter().for_each(|&key| next[digit(key)] += 1);
+            let mut next = std::mem::replace(&mut counts, [0; DIGITS]);
             next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
             for (arc, &key) in from.0.iter().enumerate() {
-                let place = next[digit(key)];
-                next[digit(key)] += 1;
+                let place = next[digit(key, pass)];
+                next[digit(key, pass)] += 1;
+                if pass + 1 < passes {
+                    counts[digit(key, pass + 1)] += 1;
+                }
                 to.0[place] = key;
                 if let Some(&weight) = from.1.get(arc) {
                     to.1[place] = weight;

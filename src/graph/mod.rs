@@ -32,9 +32,15 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(mut csr: Csr, job: &Job) -> Result<Self> {
+    pub fn new(csr: Csr, job: &Job) -> Result<Self> {
+        Self::with_symmetry(csr, false, job)
+    }
+
+    /// A caller that made the matrix symmetric can say so, and spare the test.
+    pub fn with_symmetry(mut csr: Csr, is_known_symmetric: bool, job: &Job) -> Result<Self> {
         let scale = WeightScale::normalise(&mut csr.weights)?;
-        let transpose = if csr.is_symmetric() { None } else { Some(csr.transpose(job)?) };
+        let is_symmetric = is_known_symmetric || csr.is_symmetric();
+        let transpose = if is_symmetric { None } else { Some(csr.transpose(job)?) };
         let order = Order::by_degree(&csr, transpose.as_ref());
         let outgoing = Arcs::new(csr, &order, job)?;
         let incoming = transpose.map(|csr| Arcs::new(csr, &order, job)).transpose()?;

@@ -7,6 +7,8 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 
+pub use crate::runtime::memory::prefetch;
+
 use crate::error::Result;
 use crate::graph::Arcs;
 use crate::refuse;
@@ -142,24 +144,6 @@ pub fn load<S: Simd, V: SimdFloat<S>>(simd: S, values: &[V::Element], row: usize
 #[inline(always)]
 pub fn store<S: Simd, V: SimdFloat<S>>(vector: V, values: &mut [V::Element], row: usize) {
     vector.store_slice(&mut values[row * V::LEN..][..V::LEN]);
-}
-
-/// Starts to fetch `values[index]` into the cache. The index may be out of range.
-#[inline(always)]
-#[allow(unused_variables)]
-pub fn prefetch<T>(values: &[T], index: usize) {
-    let address = values.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is a hint that cannot fault, and every x86-64 has it.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch is a hint that cannot fault.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
 }
 
 /// A hub's sum. In single precision, a million equal terms would be off by a hundredth.

@@ -58,11 +58,17 @@ fn read_edges(
     control.run(py, |job| {
         let EdgeFile { ids, list, direction, description, warnings } =
             crate::read::read_edges(source, &reading.into(), job)?;
-        let mut csr = edges::to_csr(ids.len(), list, direction.is_kept(directed), job)?;
+        let directed = direction.is_kept(directed);
+        let mut csr = edges::to_csr(ids.len(), list, directed, job)?;
         if let Some(min_weight) = min_weight {
             edges::drop_lighter(&mut csr, min_weight, job)?;
         }
-        Ok((CoreGraph(Graph::new(csr, job)?), ids.into(), description, warnings))
+        Ok((
+            CoreGraph(Graph::with_symmetry(csr, !directed, job)?),
+            ids.into(),
+            description,
+            warnings,
+        ))
     })
 }
 

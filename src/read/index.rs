@@ -8,7 +8,6 @@
 //! the hashing and indexes an array. `007` is no plain number, and 3000000000 is hashed like any text.
 
 use std::hash::BuildHasher;
-use std::hint::black_box;
 
 use foldhash::quality::RandomState;
 
@@ -128,18 +127,18 @@ impl Index {
         keys: &mut Vec<Key<'a>>,
     ) -> bool {
         keys.clear();
-        keys.extend(ids.take(GROUP).map(|id| self.key(id)));
-        let first_slot = |key: &Key| self.slots[key.hash as usize & (self.slots.len() - 1)];
-        black_box(keys.iter().fold(0, |sum, key| match key.tail {
-            NUMBER => sum ^ u64::from(self.numbers[key.hash as usize]),
-            _ => sum ^ first_slot(key)[1],
-        }));
-        if keys.iter().any(|key| key.tail >= LONG) {
-            black_box(keys.iter().fold(0, |sum, key| {
-                let start = (first_slot(key)[0] >> LENGTH_BITS) as usize;
-                let byte = |at| texts.bytes().get(at).copied().unwrap_or(0);
-                sum ^ byte(start) ^ byte(start + key.id.len())
-            }));
+        let first_slot = |key: &Key| key.hash as usize & (self.slots.len() - 1);
+        for key in ids.take(GROUP).map(|id| self.key(id)) {
+            match key.tail {
+                NUMBER => memory::prefetch(&self.numbers, key.hash as usize),
+                _ => memory::prefetch(&self.slots, first_slot(&key)),
+            }
+            keys.push(key);
+        }
+        for key in keys.iter().filter(|key| key.tail >= LONG) {
+            let start = (self.slots[first_slot(key)][0] >> LENGTH_BITS) as usize;
+            memory::prefetch(texts.bytes(), start);
+            memory::prefetch(texts.bytes(), start + key.id.len() - 1);
         }
         !keys.is_empty()
     }

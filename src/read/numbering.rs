@@ -49,10 +49,10 @@ pub fn number_texts(columns: &[TextColumn], job: &Job) -> Result<(Texts, Vec<Vec
             let block = &mut positions[start.min(column.len())..end.min(column.len())];
             block.par_chunks_mut(TASK_ROWS).enumerate().for_each(|(task, slots)| {
                 let rows = (start + task * TASK_ROWS..).take(slots.len());
-                let mut slots = slots.iter_mut();
-                interner.find(rows.map(|row| column.get(row)), |_, position| {
-                    *slots.next().expect("a slot for each row") = position;
-                });
+                let ids: Vec<_> = rows.map(|row| column.get(row)).collect();
+                let mut found = Vec::with_capacity(ids.len());
+                interner.find(&ids, &mut found);
+                slots.copy_from_slice(&found);
             });
         });
         let mut new = Vec::new();

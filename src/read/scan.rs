@@ -12,7 +12,7 @@ use crate::escape::unescape;
 use crate::limits::MAX_LINE_BYTES;
 use crate::runtime::memory;
 
-const BLOCKS_PER_THREAD: usize = 4;
+const BLOCKS_PER_THREAD: usize = 6;
 const MAX_BATCH_BLOCKS: usize = 64;
 
 /// What is being made from a file's rows.

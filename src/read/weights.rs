@@ -27,6 +27,18 @@ impl WeightParser {
     #[inline]
     pub fn parse(&mut self, cell: &[u8], line: u64) -> std::result::Result<f64, Fault> {
         let is_settled = self.point.as_ref().is_some_and(|point| point.is_sure);
+        match parse_short(cell) {
+            Some((weight, has_point)) if is_settled || !has_point => Ok(weight),
+            _ => self.parse_any(cell, line, is_settled),
+        }
+    }
+
+    fn parse_any(
+        &mut self,
+        cell: &[u8],
+        line: u64,
+        is_settled: bool,
+    ) -> std::result::Result<f64, Fault> {
         let weight = match fast_float2::parse(cell) {
             Ok(weight) if is_settled || !cell.contains(&b'.') => Some(weight),
             _ => self.parse_with_marks(&String::from_utf8_lossy(cell), line),
@@ -105,6 +117,25 @@ impl WeightParser {
     pub fn saw_decimal_commas(&self) -> bool {
         self.comma.is_some()
     }
+}
+
+/// The usual weight: a few digits, perhaps with a point. Both operands of the division are exact,
+/// so the result is the nearest number, as from a general parser that takes twice as long.
+#[inline(always)]
+fn parse_short(cell: &[u8]) -> Option<(f64, bool)> {
+    const POWERS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+    if cell.len() > POWERS.len() || !cell.first()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0u32, None);
+    for (at, &byte) in cell.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u32::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(cell.len() - 1 - at),
+            _ => return None,
+        }
+    }
+    Some((f64::from(digits) / POWERS[decimals.unwrap_or(0)], decimals.is_some()))
 }
 
 fn note(seen: &mut Option<Sighting>, new: Sighting) {

@@ -73,3 +73,21 @@ fn describe(bytes: usize, round: fn(f64) -> f64) -> String {
         .unwrap_or((1e3, "kB"));
     format!("{} {name}", round(bytes as f64 / unit * 100.0) / 100.0)
 }
+
+/// Starts to fetch `values[index]` into the cache. The index may be out of range.
+#[inline(always)]
+#[allow(unused_variables)]
+pub fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that cannot fault, and every x86-64 has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that cannot fault.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
