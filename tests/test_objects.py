@@ -236,6 +236,12 @@ COLUMNS = {
 }
 TEXT_COLUMNS = {
     "pandas python text": lambda values: pd.Series(values, dtype="string[python]"),
+    "pandas shared categories": lambda values: pd.Categorical(
+        values, ["東京", "NA", "x", "007", "7"]
+    ),
+    "arrow repeated dictionary": lambda values: pa.DictionaryArray.from_arrays(
+        range(len(values)), [*values, None]
+    ),
     "polars categorical": lambda values: pl.Series(values, dtype=pl.Categorical),
     "polars enum": lambda values: pl.Series(values, dtype=pl.Enum(sorted({*values, "unused"}))),
     "arrow views": lambda values: pa.array(values, pa.string_view()),

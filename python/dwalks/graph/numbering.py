@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwalks._core.columns import distinct_integers, number_texts, renumber
+from dwalks._core.ids import TextIds
 from dwalks.errors import InputError
 from dwalks.graph.ids import Ids, Positions, ids_from, integer_ids, whole_numbers
 from dwalks.inputs.columns import Column, Texts, as_objects
@@ -49,10 +50,9 @@ def _number_values(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
             return _number_integers(integers, np.uint64 if unsigned else np.int64)
     coded = any(column.codes is not None for column in columns)
     texts = [column.values.arrays for column in columns if isinstance(column.values, Texts)]
-    if len(texts) == len(columns) == 2 and coded and all(map(np.array_equal, *texts)):
-        # Two categorical columns mostly share their categories.
-        core, positions = number_texts(texts[:1])
-        return ids_from(core), [positions[0]] * 2
+    if len(texts) == len(columns) and all(_shares_categories(columns[0], c) for c in columns):
+        ids = ids_from(TextIds.from_arrays(*texts[0]))
+        return ids, [np.arange(len(ids))] * len(columns)
     if len(texts) == len(columns):
         core, positions = number_texts(texts)
         return ids_from(core), list(positions)
@@ -63,6 +63,13 @@ def _number_values(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
     except TypeError as error:
         raise InputError(f"ids and classes must be hashable: {error}") from None
     return ids, [ids.find_values(column.values) for column in columns]
+
+
+def _shares_categories(one: Column, other: Column) -> bool:
+    if not (one.distinct and isinstance(one.values, Texts) and isinstance(other.values, Texts)):
+        return False
+    (text, offsets), (other_text, other_offsets) = one.values.arrays, other.values.arrays
+    return np.array_equal(offsets, other_offsets) and np.array_equal(text, other_text)
 
 
 def _number_integers(columns: list[NDArray[Any]], dtype: Any) -> tuple[Ids, list[Positions]]:

@@ -53,6 +53,8 @@ class Column:
 
     values: Values
     codes: NDArray[np.integer[Any]] | None = None
+    distinct: bool = False
+    """Whether `values` is known to have no repeats."""
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -130,12 +132,6 @@ def _with_gaps(column: Column, present: NDArray[np.bool_]) -> Column:
     return Column(column.values, codes)
 
 
-def _with_categories(categories: Column, codes: NDArray[np.integer[Any]]) -> Column:
-    if categories.codes is not None:
-        codes = np.append(categories.codes, -1)[codes]
-    return Column(categories.values, codes)
-
-
 def _from_objects(items: list[Any] | tuple[Any, ...]) -> Column:
     packed, present = pack(items)
     if packed is None:
@@ -198,7 +194,7 @@ def _from_pandas(column: Any, name: str) -> Column:
         return _from_numpy(column.to_numpy(), name)
     array = getattr(column, "array", column)
     if isinstance(array, pandas.Categorical):
-        return _with_categories(_from_pandas(array.categories, name), array.codes)
+        return Column(_from_pandas(array.categories, name).values, array.codes, distinct=True)
     if isinstance(array, pandas.arrays.ArrowExtensionArray):
         return _from_arrow(sys.modules["pyarrow"].array(array), name)
     present = ~np.asarray(array.isna())
@@ -235,7 +231,10 @@ def _from_arrow(column: Any, name: str) -> Column:
     if arrow.types.is_dictionary(column.type):
         whole = column.combine_chunks()
         codes = whole.indices.cast(arrow.int64()).fill_null(-1).to_numpy()
-        return _with_categories(_from_arrow(whole.dictionary, name), codes)
+        dictionary = _from_arrow(whole.dictionary, name)
+        if dictionary.codes is not None:
+            codes = np.append(dictionary.codes, -1)[codes]
+        return Column(dictionary.values, codes)
     if str(column.type) == "string_view":
         column = column.cast(arrow.large_string())
     if column.null_count:
