@@ -24,6 +24,12 @@ pub struct Layer<'a, T> {
     pub planes: Vec<Plane<'a, T>>,
 }
 
+/// The only rows of a plane that will be read, and how many rows and arcs it takes to pull them.
+pub struct Wanted {
+    pub rows: Rows,
+    pub work: usize,
+}
+
 /// One worker's buffers, which it reuses from tile to tile.
 pub struct Layers<'a, T> {
     plan: &'a Plan<'a, T>,
@@ -90,15 +96,26 @@ impl<'a, T: Real> Layers<'a, T> {
 
     /// The layer after `layer`, with its seeds not yet masked.
     pub fn grow(&mut self, layer: &Layer<'a, T>) -> Result<Layer<'a, T>> {
+        self.grow_where(layer, |_| None)
+    }
+
+    /// As `grow`, but a plane for which `wanted(its index)` names rows may be wrong elsewhere.
+    pub fn grow_where<'w>(
+        &mut self,
+        layer: &Layer<'a, T>,
+        wanted: impl Fn(usize) -> Option<&'w Wanted>,
+    ) -> Result<Layer<'a, T>> {
         let mut planes = Vec::new();
         for (input, (pulled, pushed)) in layer.planes.iter().zip(self.sides()) {
+            let all = Wanted { rows: Rows::All, work: pulled.targets().len() + pulled.row_count() };
+            let wanted = wanted(planes.len()).unwrap_or(&all);
             let mut output = self.plane();
             if let Rows::Listed(rows) = &input.rows
-                && let Some(bands) = self.push_bands(pushed, rows)
+                && let Some(bands) = self.push_bands(pushed, rows, wanted.work)
             {
                 self.push(pushed, input, rows, bands, &mut output)?;
             } else {
-                output.prepare(Rows::All);
+                output.prepare(wanted.rows.clone());
                 self.pull(pulled, input, &mut output, None)?;
             }
             planes.push(output);
@@ -157,7 +174,7 @@ impl<'a, T: Real> Layers<'a, T> {
     }
 
     /// For each plane of a layer, the arcs to pull along and those to push along.
-    fn sides(&self) -> impl Iterator<Item = (&'a Arcs, &'a Arcs)> + use<'a, T> {
+    pub fn sides(&self) -> impl Iterator<Item = (&'a Arcs, &'a Arcs)> + use<'a, T> {
         let (outgoing, incoming) = (self.graph.outgoing(), self.graph.incoming());
         [(incoming, outgoing), (outgoing, incoming)]
             .into_iter()
@@ -177,8 +194,8 @@ impl<'a, T: Real> Layers<'a, T> {
     }
 
     /// The number of bands in which to push from these rows, or None if pulling is faster.
-    fn push_bands(&self, arcs: &Arcs, senders: &[u32]) -> Option<usize> {
-        let affordable = (arcs.targets().len() + arcs.row_count()) / PUSH_COST;
+    fn push_bands(&self, arcs: &Arcs, senders: &[u32], pull_work: usize) -> Option<usize> {
+        let affordable = pull_work / PUSH_COST;
         let affordable =
             affordable / self.plan.threads_per_worker().div_ceil(self.band_marks.len());
         let spend = |left: usize, &row: &u32| left.checked_sub(arcs.span(row as usize).len() + 2);

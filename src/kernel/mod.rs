@@ -13,6 +13,7 @@
 //!
 //! `plan` cuts the sets into tiles that fit memory. `lattice` takes one tile through the layers,
 //! by `push` while they are sparse and by `pull` after that. `visits` is what it hands over.
+//! `trace` takes the same steps from a single node, to explain its betweenness.
 
 mod betweenness;
 mod lanes;
@@ -24,6 +25,7 @@ mod pull;
 mod push;
 mod seeds;
 mod tile;
+mod trace;
 mod visits;
 
 pub use betweenness::{ColumnWork, betweenness, fill_columns, redo_lost};
@@ -31,4 +33,5 @@ pub use lanes::{Real, instruction_set, instruction_sets};
 pub use plan::{Plan, Settings};
 pub use plane::Part;
 pub use seeds::SeedSets;
+pub use trace::{Traffic, trace};
 pub use visits::{Column, Visits};

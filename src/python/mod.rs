@@ -6,6 +6,7 @@ mod allocator;
 mod archive;
 mod call;
 mod columns;
+mod explain;
 mod graph;
 mod ids;
 mod read;
@@ -20,6 +21,8 @@ mod _core {
     use super::archive::archive;
     #[pymodule_export]
     use super::columns::columns;
+    #[pymodule_export]
+    use super::explain::explain;
     #[pymodule_export]
     use super::graph::graph;
     #[pymodule_export]

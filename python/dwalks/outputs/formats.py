@@ -1,4 +1,4 @@
-"""Which table format a file's name asks for."""
+"""Which format a file's name asks for."""
 
 from __future__ import annotations
 
@@ -32,3 +32,13 @@ def format_of(path: PathLike) -> Format:
         require("pyarrow.parquet", extra="parquet")
         return Format("parquet")
     return Format("tsv" if suffix in (".tsv", ".tab") else "csv", gzip)
+
+
+def picture_format(path: PathLike) -> str:
+    """PNG, SVG or PDF, in lower case. Fails if pictures cannot be drawn here."""
+    name = Path(path).suffix.lower().removeprefix(".")
+    if name not in ("png", "svg", "pdf"):
+        raise InputError(f"cannot draw {path}: use .png, .svg or .pdf")
+    require("matplotlib", extra="plot")
+    require("networkx", extra="plot")
+    return name

@@ -13,7 +13,7 @@ import numpy as np
 from dwalks.outputs.columns import Coded, Column, Picked, row_count
 from dwalks.words import counted, harmless
 
-__all__ = ["harmless", "html_table", "text_table"]
+__all__ = ["harmless", "html_table", "printed_width", "text_table"]
 
 Preview: TypeAlias = Mapping[str, Column | Sequence[Any]]
 
@@ -31,8 +31,8 @@ def text_table(table: Preview, limit: int | None = 10) -> str:
     """
     columns = []
     for cells, is_numeric in _columns(table, limit):
-        width = max(map(_width, cells))
-        pads = [(cell, " " * (width - _width(cell))) for cell in cells]
+        width = max(map(printed_width, cells))
+        pads = [(cell, " " * (width - printed_width(cell))) for cell in cells]
         columns.append([pad + cell if is_numeric else cell + pad for cell, pad in pads])
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
     return "\n".join(lines + _remainder(table, limit))
@@ -78,7 +78,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
 
 
-def _width(text: str) -> int:
+def printed_width(text: str) -> int:
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
     return len(text) + wide - sum(unicodedata.combining(character) > 0 for character in text)
 

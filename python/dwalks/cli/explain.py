@@ -1,0 +1,62 @@
+"""`dwalks explain`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+import dwalks
+from dwalks.cli import shared
+from dwalks.outputs.formats import picture_format
+
+
+@click.command(short_help="Say why a node gets its class, and draw the walks.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Draw the walks in a .png, .svg or .pdf file.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every seed's share.")
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="The seeds and the walks to show for each class.",
+)
+@shared.model_options
+@shared.graph_options
+@shared.labels_options
+@click.argument("node")
+@shared.compute_options
+def explain(
+    edges: shared.GraphFile,
+    labels: shared.LabelsFile,
+    node: str,
+    length: Any,
+    priors: Any,
+    top: int,
+    as_json: bool,
+    plot: str | None,
+    compute: dict[str, Any],
+) -> None:
+    """Say why NODE gets its class: by which seeds, and along which walks.
+
+    EDGES, LABELS and their options are those of `dwalks classify`, and the answer agrees with it.
+    If NODE is a seed, its label is hidden, to show whether the graph bears it out. Put -- before an
+    id that starts with a minus sign.
+    """
+    if plot is not None:
+        picture_format(plot)
+        shared.check_output(plot)
+    graph = edges.read()
+    why = dwalks.explain(graph, labels.read(graph), node, length, priors, top=top, **compute)
+    text = why.to_json(indent=2) if as_json else str(why)
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    if plot is not None:
+        why.plot(plot)
+        shared.say(f"Drew {plot}")

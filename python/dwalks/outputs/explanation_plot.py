@@ -1,0 +1,258 @@
+"""Draws an explanation. All lengths are in points, and the figure grows to fit its text."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from dwalks.extras import require
+from dwalks.outputs.atomic import PathLike, replacing
+from dwalks.outputs.explanation_scene import MOST_WALKS, Gap, Link, Scene, arrange
+from dwalks.outputs.explanation_text import headline, percent, quoted
+from dwalks.outputs.formats import picture_format
+from dwalks.words import counted
+
+require("matplotlib", extra="plot")
+
+import matplotlib.style  # noqa: E402
+from matplotlib.backends.backend_agg import FigureCanvasAgg  # noqa: E402
+from matplotlib.colors import TABLEAU_COLORS, to_rgb  # noqa: E402
+from matplotlib.figure import Figure  # noqa: E402
+from matplotlib.lines import Line2D  # noqa: E402
+from matplotlib.patches import FancyBboxPatch, Patch, PathPatch, Polygon  # noqa: E402
+from matplotlib.path import Path  # noqa: E402
+
+from dwalks.outputs.lettering import Lettering  # noqa: E402
+
+if TYPE_CHECKING:
+    from dwalks.results.explanation import Explanation
+
+_DPI = 144
+_MARGIN, _PADDING, _COLUMN_GAP, _ROW_GAP, _LEAST_WIDTH = 16, 7, 64, 14, 480
+_THINNEST, _THICKEST, _ARROW_WINGS = 0.8, 9.0, 5.0
+_INK, _FAINT = "#1a1a1a", "#555555"
+
+
+class _Picture(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain `Figure` only once pyplot has been used."""
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=96)
+        return buffer.getvalue()
+
+
+@dataclass
+class _Box:
+    texts: list[Any]
+    width: float
+    height: float
+    x: float = 0.0
+    y: float = 0.0
+
+
+def plot(explanation: Explanation, path: PathLike | None) -> Figure:
+    kind = None if path is None else picture_format(path)
+    # In an SVG file the ids stay text, which can be searched and copied.
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "dwalks"}
+    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = _Painter(explanation, viewer_has_fonts=kind == "svg").paint()
+        if path is not None:
+            with replacing(path) as file:
+                figure.savefig(file, format=kind, dpi=_DPI)
+    return figure
+
+
+class _Painter:
+    def __init__(self, explanation: Explanation, *, viewer_has_fonts: bool) -> None:
+        self.title, self.why = headline(explanation), explanation.hidden or explanation
+        self.scene: Scene = arrange(self.why)
+        self.seeds = {
+            node: label for node, label in self.why.seed_labels.items() if node in self.scene.places
+        }
+        self.evidence = {evidence.label: evidence for evidence in self.why.classes}
+        self.colours = _colours(list(dict.fromkeys([*self.evidence, *self.seeds.values()])))
+        texts = [self.title, *map(str, [*self.scene.places, *self.colours])]
+        self.lettering = Lettering(texts, viewer_has_fonts=viewer_has_fonts)
+        self.figure = _Picture(dpi=_DPI, facecolor="white")
+        self.renderer = FigureCanvasAgg(self.figure).get_renderer()  # type: ignore[no-untyped-call]
+        self.axes = self.figure.add_axes((0, 0, 1, 1))
+        self.axes.set_axis_off()
+
+    def paint(self) -> Figure:
+        boxes = {node: self._box(node) for node in self.scene.places}
+        heaviest = max(self.scene.links.values(), default=0) or float("inf")
+        thickness = {
+            link: max(_THICKEST * share / heaviest, _THINNEST)
+            for link, share in self.scene.links.items()
+        }
+        ports = self._ports(boxes, thickness)
+        width, height = self._place(boxes)
+        for node, box in boxes.items():
+            self._draw_box(node, box)
+        for link in thickness:
+            self._draw_link(link, boxes, ports, thickness[link])
+        self._frame(width, height)
+        return self.figure
+
+    def _text(self, text: str, size: float, columns: int, most: int, **style: Any) -> Any:
+        text = self.lettering.lines(text, columns, most)
+        return self.axes.text(0, 0, text, va="top", **self.lettering.style(size), **style)
+
+    def _size(self, artist: Any) -> tuple[float, float]:
+        extent = artist.get_window_extent(self.renderer)
+        return extent.width * 72 / _DPI, extent.height * 72 / _DPI
+
+    def _box(self, node: Any) -> _Box:
+        is_subject = node == self.why.node
+        name = f"… {counted(node.count, 'node')} …" if isinstance(node, Gap) else str(node)
+        colour = "white" if is_subject else _INK
+        texts = [self._text(name, 12 if is_subject else 10, 24, 4, ha="center", color=colour)]
+        evidence = self.evidence.get(self.seeds[node]) if node in self.seeds else None
+        if evidence and evidence.betweenness:
+            starts, ends = (share / evidence.betweenness for share in evidence._shares_of(node))
+            note = f"starts {percent(starts)}, ends {percent(ends)}"
+            texts.append(self._text(note, 7.5, 40, 1, ha="center", color=_FAINT))
+        widths, heights = zip(*map(self._size, texts), strict=True)
+        return _Box(texts, max(widths) + 2 * _PADDING, sum(heights) + 2 * _PADDING)
+
+    def _ports(
+        self, boxes: dict[Any, _Box], thickness: dict[Link, float]
+    ) -> dict[tuple[Link, int], tuple[int, float]]:
+        """The side and the height at which each end of a link meets its box, which grows to fit."""
+        stacks = defaultdict(list)
+        for order, link in enumerate(thickness):
+            for end in (0, 1):
+                (column, _), (far_column, far_row) = (
+                    self.scene.places[link[side]] for side in (end, 1 - end)
+                )
+                # A link within a column swings out, away from the explained node.
+                side = 1 if (far_column - column or column) >= 0 else -1
+                stacks[link[end], side].append((far_row, order, end, link))
+        ports = {}
+        for (node, side), stack in stacks.items():
+            stack.sort(key=lambda entry: entry[:3])
+            rooms = [thickness[link] + 2 + _ARROW_WINGS * self.why.directed for *_, link in stack]
+            boxes[node].height = max(boxes[node].height, sum(rooms) + _PADDING)
+            offset = -sum(rooms) / 2
+            for (_, _, end, link), room in zip(stack, rooms, strict=True):
+                ports[link, end] = side, offset + room / 2
+                offset += room
+        return ports
+
+    def _place(self, boxes: dict[Any, _Box]) -> tuple[float, float]:
+        """Centres the boxes on the origin, and returns the room that they take."""
+        columns = defaultdict(list)
+        for node, (column, row) in self.scene.places.items():
+            columns[column].append((boxes[node], row))
+        x = height = 0.0
+        for _, members in sorted(columns.items()):
+            # Boxes of one width leave the links a clear channel between two columns.
+            width = max(box.width for box, _ in members)
+            pitch = max(box.height for box, _ in members) + _ROW_GAP
+            for box, row in members:
+                box.width, box.x, box.y = width, x + width / 2, row * pitch
+            x, height = x + width + _COLUMN_GAP, max(height, pitch * len(members))
+        for box in boxes.values():
+            box.x -= (x - _COLUMN_GAP) / 2
+        return x, height
+
+    def _draw_box(self, node: Any, box: _Box) -> None:
+        style: dict[str, Any] = {"facecolor": "white", "edgecolor": _FAINT, "linewidth": 0.8}
+        if node == self.why.node:
+            style = {"facecolor": _INK, "edgecolor": _INK}
+        elif node in self.seeds:
+            style = _seed_style(self.colours[self.seeds[node]])
+        elif isinstance(node, Gap):
+            style["linestyle"] = ":"
+        corner = box.x - box.width / 2, box.y - box.height / 2
+        shape = "round,pad=0,rounding_size=4"
+        self.axes.add_patch(FancyBboxPatch(corner, box.width, box.height, shape, zorder=2, **style))
+        heights = [self._size(text)[1] + 1 for text in box.texts]
+        top = box.y + sum(heights) / 2 - 1
+        for text, height in zip(box.texts, heights, strict=True):
+            text.set_position((box.x, top))
+            top -= height
+
+    def _draw_link(self, link: Link, boxes: dict[Any, _Box], ports: Any, thickness: float) -> None:
+        ends = []
+        for end in (0, 1):
+            box, (side, offset) = boxes[link[end]], ports[link, end]
+            x, y = box.x + side * box.width / 2, box.y + offset
+            ends.append([(x, y), (x + side * _COLUMN_GAP / 2, y)])
+        colour = self.colours[link.label]
+        if self.why.directed:
+            (x, y), side = ends[1][0], ports[link, 1][0]
+            base, half = x + side * (6 + thickness / 2), (thickness + _ARROW_WINGS) / 2
+            head = [(x, y), (base, y - half), (base, y + half)]
+            self.axes.add_patch(Polygon(head, facecolor=colour, zorder=1))
+            ends[1][0] = base - side / 2, y
+        curve = Path([*ends[0], *ends[1][::-1]], [Path.MOVETO, *[Path.CURVE4] * 3])
+        dashes = "-" if self.scene.links[link] or not self.why.shortest_walk else "--"
+        style = {"edgecolor": colour, "linewidth": thickness, "linestyle": dashes, "zorder": 1}
+        self.axes.add_patch(PathPatch(curve, fill=False, capstyle="butt", **style))
+
+    def _frame(self, width: float, height: float) -> None:
+        """Puts the title above the walks and the key below, and fits the figure around them all."""
+        legend = self._legend()
+        width = max(width, self._size(legend)[0], _LEAST_WIDTH)
+        title = self._text(self.title, 13, int(width / 7.3), 5, color=_INK)
+        caption = self._text(self._caption(), 8.5, int(width / 4.7), 8, color=_FAINT)
+        left, width = -width / 2, max(width, self._size(title)[0], self._size(caption)[0])
+        top, below = height / 2 + _MARGIN + self._size(title)[1], -height / 2 - _MARGIN
+        title.set_position((left, top))
+        legend.set_bbox_to_anchor((left, below), self.axes.transData)
+        below -= self._size(legend)[1] + _PADDING
+        caption.set_position((left, below))
+        bottom = below - self._size(caption)[1]
+        self.axes.set_xlim(left - _MARGIN, left + width + _MARGIN)
+        self.axes.set_ylim(bottom - _MARGIN, top + _MARGIN)
+        self.figure.set_size_inches((width + 2 * _MARGIN) / 72, (top - bottom + 2 * _MARGIN) / 72)
+
+    def _legend(self) -> Any:
+        entries: list[tuple[Any, str]] = [(Patch(color=_INK), "The node explained")]
+        for label, colour in self.colours.items():
+            text = f"Seed of class {quoted(label)}"
+            handle: Any = Patch(**_seed_style(colour))
+            if evidence := self.evidence.get(label):
+                drawn = sum(walk.share for walk in evidence.walks[:MOST_WALKS])
+                text = f"Seeds and walks of class {quoted(label)}: probability "
+                text += f"{percent(evidence.probability)}; " + (
+                    f"the walks drawn are {percent(drawn / evidence.betweenness)} of its betweenness"
+                    if evidence.betweenness
+                    else "no betweenness here"
+                )
+                handle = (handle, Line2D([], [], color=colour, linewidth=2.5))
+            entries.append((handle, text))
+        if any(node not in self.seeds and node != self.why.node for node in self.scene.places):
+            entries.append((Patch(facecolor="white", edgecolor=_FAINT), "Unlabelled node"))
+        handles, texts = zip(*entries, strict=True)
+        place = {"loc": "upper left", "borderpad": 0, "borderaxespad": 0, "frameon": False}
+        legend = self.axes.legend(handles, [""] * len(texts), fontsize=9, **place)
+        for artist, text in zip(legend.get_texts(), texts, strict=True):
+            artist.set(text=self.lettering.lines(text, 130, 3), **self.lettering.style(9))
+        return legend
+
+    def _caption(self) -> str:
+        how_to_read = (
+            f"The likeliest walks from a seed, through the node, to a seed of the same class, at "
+            f"length {self.why.length}. A line is as thick as the share of the evidence that these "
+            "walks carry along it. Each seed says how many of its class's walks through the node, "
+            "drawn or not, it starts and ends."
+        )
+        return self.why.reason or how_to_read
+
+
+def _colours(labels: list[Any]) -> dict[Any, Any]:
+    """A class that is named for a colour gets it, since any other would mislead."""
+    named = {label: name for label in labels if (name := f"tab:{label}".lower()) in TABLEAU_COLORS}
+    spare = cycle([name for name in TABLEAU_COLORS if name not in named.values()] or ["tab:gray"])
+    return {label: named.get(label) or next(spare) for label in labels}
+
+
+def _seed_style(colour: str) -> dict[str, Any]:
+    tint = tuple(0.75 + 0.25 * part for part in to_rgb(colour))
+    return {"facecolor": tint, "edgecolor": colour, "linewidth": 1.4}
