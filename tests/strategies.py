@@ -45,3 +45,10 @@ def random_sets(nodes, count, size, seed=0):
 
 def path_graph(nodes):
     return sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(nodes, nodes)).tocsr()
+
+
+def leaky_cycle(nodes):
+    """A directed cycle, from each node of which nine walks in ten are lost to a dead end."""
+    ring = np.arange(nodes)
+    arcs = np.r_[ring, ring], np.r_[(ring + 1) % nodes, np.full(nodes, nodes)]
+    return sparse.csr_array((np.repeat([1, 9], nodes), arcs), shape=(nodes + 1, nodes + 1))

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
-from strategies import hubby_graph, path_graph, problems, random_sets
+from strategies import hubby_graph, leaky_cycle, path_graph, problems, random_sets
 
 import dwalks
 from dwalks import reference
@@ -116,13 +115,6 @@ def test_a_hub_of_a_million_leaves_keeps_its_precision():
     star = dwalks.Graph.from_edges(np.zeros_like(leaves), leaves)
     single = dwalks.betweenness(star, [leaves[:300_000], [1]], 6)
     assert_close(single, dwalks.betweenness(star, [leaves[:300_000], [1]], 6, dtype="float64"))
-
-
-def leaky_cycle(nodes):
-    """A directed cycle, from each node of which nine walks in ten are lost to a dead end."""
-    ring = np.arange(nodes)
-    arcs = np.r_[ring, ring], np.r_[(ring + 1) % nodes, np.full(nodes, nodes)]
-    return sparse.csr_array((np.repeat([1, 9], nodes), arcs), shape=(nodes + 1, nodes + 1))
 
 
 def test_a_set_that_float32_loses_is_redone():

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,16 @@ def test_works_in_a_forked_child(graph):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         answer = pool.apply_async(dwalks.betweenness, (graph, SETS, 8)).get(timeout=120)
     np.testing.assert_array_equal(answer, expected)
+
+
+@pytest.mark.parametrize("ids", [[5, 90, 700], ["a", "b", "c"]])
+def test_a_pickle_with_misaligned_buffers(ids):
+    graph = dwalks.Graph.from_edges(ids[:2], ids[1:], [1.0, 3.0])
+    buffers = []
+    pickled = pickle.dumps(graph, protocol=5, buffer_callback=buffers.append)
+    shifted = [memoryview(b"x" + bytes(buffer))[1:] for buffer in buffers]
+    scores = dwalks.betweenness(pickle.loads(pickled, buffers=shifted), [[ids[1]]], 2)
+    assert scores.ravel().tolist() == [0.25, 0, 0.75]
 
 
 def test_python_threads_share_a_graph(graph):

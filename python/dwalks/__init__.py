@@ -19,9 +19,11 @@ _HOMES = {
     "evaluate": "compute.evaluate",
     "explain": "compute.explain",
     "rank": "compute.rank",
+    "rank_batches": "compute.rank",
     "Classification": "results.classification",
     "Explanation": "results.explanation",
     "Ranking": "results.ranking",
+    "RankingBatches": "results.ranking",
     "Report": "results.report",
 }
 

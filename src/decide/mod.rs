@@ -2,4 +2,5 @@
 
 pub mod classify;
 pub mod explain;
+pub mod rank;
 pub mod verdict;

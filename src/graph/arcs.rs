@@ -46,6 +46,12 @@ impl Arcs {
         Ok(Csr { offsets: shuffle.offsets, targets, weights: weights.transpose()? })
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        let weights =
+            self.weights().map_or(0, size_of_val) + self.single_weights().map_or(0, size_of_val);
+        size_of_val(self.offsets()) + size_of_val(self.targets()) + weights
+    }
+
     pub fn row_count(&self) -> usize {
         self.offsets.len() - 1
     }

@@ -61,6 +61,13 @@ impl Graph {
         (0..self.node_count()).into_par_iter().with_min_len(4096).filter(has_loop).count()
     }
 
+    /// The memory that the graph takes.
+    pub fn bytes(&self) -> usize {
+        let by_node =
+            size_of_val(self.nodes()) + size_of_val(self.rows()) + size_of_val(self.degrees());
+        by_node + self.outgoing.bytes() + self.incoming.as_ref().map_or(0, Arcs::bytes)
+    }
+
     pub fn is_symmetric(&self) -> bool {
         self.incoming.is_none()
     }

@@ -9,6 +9,7 @@ mod columns;
 mod explain;
 mod graph;
 mod ids;
+mod rank;
 mod read;
 mod walks;
 mod write;
@@ -27,6 +28,8 @@ mod _core {
     use super::graph::graph;
     #[pymodule_export]
     use super::ids::ids;
+    #[pymodule_export]
+    use super::rank::rank;
     #[pymodule_export]
     use super::read::read;
     #[pymodule_export]

@@ -56,6 +56,8 @@ macro_rules! in_precision {
     };
 }
 
+pub(super) use in_precision;
+
 /// The tuple (proba, codes, confidence, statuses, needed length).
 pub fn verdict_to_python<T: Real + Element>(
     py: Python<'_>,

@@ -2,8 +2,9 @@ from collections.abc import Iterable, Sequence
 from typing import Self, TypeAlias, final
 
 import numpy as np
-from dwalks._core.ids import TextIds
 from numpy.typing import NDArray
+
+from dwalks._core.ids import TextIds
 
 __all__ = ["IntegerIndex", "distinct_integers", "number_texts", "pack", "pick_texts", "renumber"]
 

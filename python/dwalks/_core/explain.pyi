@@ -1,10 +1,11 @@
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
+
 from dwalks._core.graph import CoreGraph
 from dwalks.inputs.sets import SeedSets
 from dwalks.options import Options
-from numpy.typing import NDArray
 
 __all__ = ["MAX_WALKS", "evidence", "nearest"]
 

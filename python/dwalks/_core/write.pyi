@@ -1,8 +1,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from dwalks._core.ids import TextIds
 from numpy.typing import NDArray
+
+from dwalks._core.ids import TextIds
 
 __all__ = ["format_rows"]
 

@@ -13,6 +13,7 @@ from dwalks.cli.reporting import reporting
 _COMMANDS = [
     "classify",
     "explain",
+    "rank",
     "convert",
 ]
 

@@ -31,6 +31,7 @@ __all__ = [
     "model_options",
     "output_options",
     "say",
+    "sets_options",
 ]
 
 Command: TypeAlias = Callable[..., Any]
@@ -43,11 +44,6 @@ class GraphFile:
     path: str
     options: dict[str, Any]
 
-    @property
-    def text_options(self) -> dict[str, Any]:
-        """The options that hold for the command's other text file too."""
-        return {name: self.options[name] for name in ("sep", "encoding") if name in self.options}
-
     def read(self) -> Graph:
         graph: Graph = dwalks.read_graph(self.path, **self.options)
         return graph
@@ -55,17 +51,21 @@ class GraphFile:
 
 @dataclass(frozen=True)
 class LabelsFile:
+    """The file of labels, or that of sets."""
+
+    kind: str
     path: str
     options: dict[str, Any]
 
     def read(self, graph: Graph) -> Any:
+        read: Command = dwalks.read_labels if self.kind == "labels" else dwalks.read_sets
         try:
-            return dwalks.read_labels(self.path, graph=graph, **self.options)
+            return read(self.path, graph=graph, **self.options)
         except dwalks.InputError as error:
             # The reader names its options as they are spelled for EDGES.
-            message = re.sub(r"--(no-)?(header|sep)\b", r"--\1labels-\2", str(error))
+            message = re.sub(r"--(no-)?(header|sep)\b", rf"--\1{self.kind}-\2", str(error))
             if "--encoding" in message:
-                message += " (--labels-encoding sets it for this file alone)"
+                message += f" (--{self.kind}-encoding sets it for this file alone)"
             raise dwalks.InputError(message) from None
 
 
@@ -119,12 +119,32 @@ def _gather_graph(values: dict[str, Any]) -> None:
     values["edges"] = GraphFile(values["edges"], options | {"progress": _wants_progress()})
 
 
-def _gather_labels(values: dict[str, Any]) -> None:
-    given = click.get_current_context().params
-    options = _take(dict(given), "sep", "encoding")
-    options |= _take(values, "sep", "header", "encoding", prefix="labels_")
-    options |= _take(values, "node", "label", prefix="column_") | _take(values, "unlabelled")
-    values["labels"] = LabelsFile(values["labels"], options)
+def _labels_bundle(
+    kind: str, groups: str, *more: Callable[[Command], Command]
+) -> Callable[[Command], Command]:
+    def gather(values: dict[str, Any]) -> None:
+        options = _take(dict(click.get_current_context().params), "sep", "encoding")
+        options |= _take(values, "sep", "header", "encoding", prefix=f"{kind}_")
+        options |= _take(values, "node", "label", prefix="column_")
+        if "unlabelled" in values:
+            options |= _take(values, "unlabelled")
+        values[kind] = LabelsFile(kind, values[kind], options)
+
+    file = kind.upper()
+    return _bundle(
+        gather,
+        click.argument(kind, type=INPUT_FILE),
+        click.option("--node", "column_node", metavar="COLUMN", help=f"The nodes in {file}."),
+        click.option("--label", "column_label", metavar="COLUMN", help=f"The {groups} in {file}."),
+        *more,
+        click.option(f"--{kind}-sep", metavar="CHAR", help=f"As --sep, for {file} alone."),
+        click.option(
+            f"--{kind}-header/--no-{kind}-header", default=None, help=f"As --header, for {file}."
+        ),
+        click.option(
+            f"--{kind}-encoding", metavar="NAME", help=f"As --encoding, for {file} alone."
+        ),
+    )
 
 
 def _gather_compute(values: dict[str, Any]) -> None:
@@ -178,11 +198,9 @@ graph_options = _bundle(
     click.option("-q", "--quiet", is_flag=True, help="Report only warnings and errors."),
 )
 
-labels_options = _bundle(
-    _gather_labels,
-    click.argument("labels", type=INPUT_FILE),
-    click.option("--node", "column_node", metavar="COLUMN", help="The nodes in LABELS."),
-    click.option("--label", "column_label", metavar="COLUMN", help="The classes in LABELS."),
+labels_options = _labels_bundle(
+    "labels",
+    "classes",
     click.option(
         "--unlabelled",
         metavar="TEXT",
@@ -190,12 +208,9 @@ labels_options = _bundle(
         help="A class that means unlabelled, such as NA. Repeat it for several; with '', every "
         "class is a real one.",
     ),
-    click.option("--labels-sep", metavar="CHAR", help="As --sep, for LABELS alone."),
-    click.option(
-        "--labels-header/--no-labels-header", default=None, help="As --header, for LABELS."
-    ),
-    click.option("--labels-encoding", metavar="NAME", help="As --encoding, for LABELS alone."),
 )
+
+sets_options = _labels_bundle("sets", "sets' names")
 
 model_options = _bundle(
     lambda values: None,

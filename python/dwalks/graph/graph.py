@@ -166,4 +166,9 @@ def check_direction(directed: object) -> None:
 
 
 def _restore(kind: type[Graph], arrays: tuple[Any, Any, Any], ids: Ids, directed: bool) -> Graph:
-    return kind._from_core(CoreGraph.from_csr(*arrays, True), ids, directed)
+    # Out-of-band pickles, as Dask sends them, may hand back misaligned arrays.
+    aligned: list[Any] = [
+        array if array is None else np.require(array, None, "A") for array in arrays
+    ]
+    offsets, targets, weights = aligned
+    return kind._from_core(CoreGraph.from_csr(offsets, targets, weights, True), ids, directed)

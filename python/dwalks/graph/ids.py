@@ -103,7 +103,7 @@ class IntegerIds(Ids):
     kind = "integer"
 
     def __init__(self, values: NDArray[Any]) -> None:
-        self.values = values
+        self.values = np.require(values, None, "A")
 
     def __len__(self) -> int:
         return len(self.values)
@@ -136,7 +136,7 @@ class StringIds(Ids):
         return len(self.core)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return StringIds, (self.core,)
+        return _restore_strings, self.core.to_arrays()
 
     def take(self, positions: Positions) -> NDArray[Any]:
         return object_array(self.core.take(np.ascontiguousarray(positions, np.int64)))
@@ -159,6 +159,10 @@ class StringIds(Ids):
             return super().extended(extra)
         joined = Texts.join([self.core.to_arrays(), texts.arrays])
         return StringIds(TextIds.from_arrays(*joined.arrays))
+
+
+def _restore_strings(text: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> StringIds:
+    return StringIds(TextIds.from_arrays(text, np.require(offsets, None, "A")))
 
 
 class ObjectIds(Ids):

@@ -26,6 +26,10 @@ class SeedSets:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def slice(self, start: int, stop: int) -> SeedSets:
+        offsets = self.offsets[start : stop + 1]
+        return SeedSets(offsets - offsets[0], self.members[offsets[0] : offsets[-1]])
+
 
 @dataclass(frozen=True)
 class Missing:

@@ -1,0 +1,60 @@
+"""The sets of a batch job, with their names. Members that the graph lacks do not stop it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dwalks.errors import InputError
+from dwalks.graph.graph import Graph
+from dwalks.graph.numbering import number
+from dwalks.inputs.columns import is_from, read_column
+from dwalks.inputs.sets import SeedSets, resolve_sets
+from dwalks.words import counted, examples, warn
+
+
+def resolve_named_sets(graph: Graph, sets: Any) -> tuple[list[Any], SeedSets]:
+    """Takes a mapping, a list (whose sets are named 0..K-1), or a table of node and set."""
+    if hasattr(sets, "columns"):
+        sets = _group(sets)
+    elif is_from(sets, "pandas", "Series"):
+        sets = dict(sets.items())
+    found, missing = resolve_sets(graph, sets)
+    names = list(sets if isinstance(sets, Mapping) else range(len(found)))
+    if not len(found.members):
+        first = graph._ids.take(np.arange(min(graph.node_count, 4))).tolist()
+        raise InputError(
+            f"no member of any set is in the graph: the sets name {examples(missing.ids)} "
+            f"and the graph has {examples(first)}"
+            if missing
+            else "there are no seeds: give at least one set with a node in it"
+        )
+    if missing:
+        distinct = list(dict.fromkeys(missing.ids))
+        warn(
+            f"the graph lacks {counted(len(distinct), 'member')} of "
+            f"{counted(len(np.unique(missing.sets)), 'set')}: {examples(distinct)}"
+        )
+    if empty := [names[index] for index in np.flatnonzero(np.diff(found.offsets) == 0)]:
+        warn(
+            f"no member is in the graph, so there are no rows, for {counted(len(empty), 'set')}: "
+            f"{examples(empty, 10)}"
+        )
+    return names, found
+
+
+def _group(table: Any) -> dict[Any, Any]:
+    columns = list(getattr(table, "column_names", table.columns))
+    if "node" not in columns or "set" not in columns:
+        raise InputError(
+            f'a table of sets needs the columns "node" and "set", but has {examples(columns, 6)}'
+        )
+    nodes = read_column(table["node"], "the sets' nodes")
+    names, (codes,) = number([read_column(table["set"], "the sets' names")])
+    rows = np.flatnonzero(codes >= 0)
+    members = nodes.take(rows[np.argsort(codes[rows], kind="stable")])
+    ends = np.cumsum(np.bincount(codes[rows], minlength=len(names))).tolist()
+    spans = zip(names.to_array().tolist(), [0, *ends], ends, strict=False)
+    return {name: members[start:end] for name, start, end in spans}

@@ -1,0 +1,114 @@
+"""The result of `rank`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwalks.errors import InputError
+from dwalks.graph.ids import Ids
+from dwalks.outputs import frames
+from dwalks.outputs.preview import html_table, text_table
+from dwalks.outputs.table import Coded, Picked, Table, write_table
+from dwalks.words import counted
+
+
+class Lists(NamedTuple):
+    """Set `k` has the entries `offsets[k]:offsets[k + 1]`, best first."""
+
+    offsets: NDArray[np.int64]
+    positions: NDArray[np.uint32]
+    scores: NDArray[np.float64]
+
+
+class Ranking:
+    """The best nodes for each set, as rows of set, rank (from 1), node and score."""
+
+    def __init__(self, ids: Ids, sets: Sequence[Any], length: int, lists: Lists) -> None:
+        self._ids, self._lists = ids, lists
+        self.sets = sets
+        """The sets' names, in the order given."""
+        self.length = length
+
+    @classmethod
+    def join(cls, batches: Sequence[Ranking]) -> Ranking:
+        """The batches of one `rank_batches` call as one ranking."""
+        offsets, positions, scores = zip(*(batch._lists for batch in batches), strict=True)
+        ends = np.cumsum(np.concatenate([np.diff(part) for part in offsets]))
+        lists = Lists(np.append(0, ends), np.concatenate(positions), np.concatenate(scores))
+        names = [name for batch in batches for name in batch.sets]
+        return cls(batches[0]._ids, names, batches[0].length, lists)
+
+    def __len__(self) -> int:
+        return len(self._lists.scores)
+
+    @property
+    def empty_sets(self) -> list[Any]:
+        """The sets without rows: no member is in the graph, or no walk visits another node."""
+        return list(compress(self.sets, np.diff(self._lists.offsets) == 0))
+
+    def to_pandas(self) -> Any:
+        return frames.to_pandas(self._table())
+
+    def to_polars(self) -> Any:
+        return frames.to_polars(self._table())
+
+    def write(self, path: str | os.PathLike[str] | None, *, escape: bool = True) -> None:
+        """Writes the rows as CSV, TSV or Parquet; None is standard output."""
+        write_table(path, self._table(), escape=escape)
+
+    def __str__(self) -> str:
+        return _summary(len(self), len(self.sets), len(self.empty_sets), self.length)
+
+    def __repr__(self) -> str:
+        return f"{self}\n{text_table(self._table())}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self}</p>{html_table(self._table())}"
+
+    def _table(self) -> Table:
+        offsets, positions, scores = self._lists
+        sizes = np.diff(offsets)
+        return {
+            "set": Coded(self.sets, np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)),
+            "rank": np.arange(1, len(scores) + 1) - np.repeat(offsets[:-1], sizes),
+            "node": Picked(self._ids, positions),
+            "score": scores,
+        }
+
+
+class RankingBatches:
+    """An iterator of rankings, each computed when it is asked for. `str` sums up those so far."""
+
+    def __init__(self, batches: Iterator[Ranking], length: int) -> None:
+        self._batches, self._length = batches, length
+        self._rows = self._sets = self._empty_sets = 0
+
+    def __iter__(self) -> RankingBatches:
+        return self
+
+    def __next__(self) -> Ranking:
+        batch = next(self._batches)
+        self._rows += len(batch)
+        self._sets += len(batch.sets)
+        self._empty_sets += len(batch.empty_sets)
+        return batch
+
+    def write(self, path: str | os.PathLike[str] | None, *, escape: bool = True) -> None:
+        """As `Ranking.write`, holding one batch at a time."""
+        if self._sets:
+            raise InputError("some of the batches have been taken, so the file would lack rows")
+        write_table(path, (batch._table() for batch in self), escape=escape)
+
+    def __str__(self) -> str:
+        return _summary(self._rows, self._sets, self._empty_sets, self._length)
+
+
+def _summary(rows: int, sets: int, empty_sets: int, length: int) -> str:
+    text = f"{counted(rows, 'row')} for {counted(sets, 'set')}, at length {length}"
+    return text + (f"; {counted(empty_sets, 'set')} without any." if empty_sets else ".")
