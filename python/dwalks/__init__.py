@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 from dwalks.errors import DwalksWarning, InputError
 
 if TYPE_CHECKING:
-    pass
+    from dwalks.compute.betweenness import betweenness
+    from dwalks.compute.classify import classify
+    from dwalks.compute.evaluate import evaluate
+    from dwalks.compute.explain import explain
+    from dwalks.compute.rank import rank, rank_batches
+    from dwalks.graph.graph import Graph
+    from dwalks.inputs.files import read_graph, read_labels, read_sets
+    from dwalks.results.classification import Classification
+    from dwalks.results.explanation import Explanation
+    from dwalks.results.ranking import Ranking, RankingBatches
+    from dwalks.results.report import Report
 
 # Names load on first use, so that `dwalks --help` does not wait for NumPy.
 _HOMES = {
@@ -27,7 +37,25 @@ _HOMES = {
     "Report": "results.report",
 }
 
-__all__ = ["DwalksWarning", "InputError"]
+__all__ = [
+    "Classification",
+    "DwalksWarning",
+    "Explanation",
+    "Graph",
+    "InputError",
+    "Ranking",
+    "RankingBatches",
+    "Report",
+    "betweenness",
+    "classify",
+    "evaluate",
+    "explain",
+    "rank",
+    "rank_batches",
+    "read_graph",
+    "read_labels",
+    "read_sets",
+]
 
 
 def __getattr__(name: str) -> Any:
