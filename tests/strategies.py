@@ -52,3 +52,20 @@ def leaky_cycle(nodes):
     ring = np.arange(nodes)
     arcs = np.r_[ring, ring], np.r_[(ring + 1) % nodes, np.full(nodes, nodes)]
     return sparse.csr_array((np.repeat([1, 9], nodes), arcs), shape=(nodes + 1, nodes + 1))
+
+
+def planted(nodes=4000, shares=(1, 1, 1, 1), inside=0.5, *, shift=0, seed_share=0.1):
+    """A matrix, each node's class, and labels with -1 for all but the seeds.
+
+    A share `inside` of the edges goes to the class `shift` further on, and the rest anywhere.
+    """
+    rng = np.random.default_rng(0)
+    truth = rng.choice(len(shares), nodes, p=np.divide(shares, sum(shares)))
+    sources, targets = np.arange(5 * nodes) % nodes, rng.integers(nodes, size=5 * nodes)
+    aimed = rng.random(len(sources)) < inside
+    for label in range(len(shares)):
+        chosen = aimed & (truth[sources] == label)
+        members = np.flatnonzero(truth == (label + shift) % len(shares))
+        targets[chosen] = rng.choice(members, chosen.sum())
+    matrix = sparse.csr_array((np.ones(len(sources)), (sources, targets)), shape=(nodes, nodes))
+    return (matrix + matrix.T).sign(), truth, np.where(rng.random(nodes) < seed_share, truth, -1)

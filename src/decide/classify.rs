@@ -26,12 +26,7 @@ pub fn classify<O: Real>(
     settings: Settings,
     job: &Job,
 ) -> Result<Classified<O>> {
-    if sets.is_empty()
-        || priors.len() != sets.len()
-        || !priors.iter().all(|prior| prior.is_normal() && *prior > 0.0)
-    {
-        refuse!("there must be at least one class, and a positive prior for each");
-    }
+    check_priors(sets, priors)?;
     if size_of::<O>() < size_of::<f64>()
         && Plan::<O>::suits(graph)
         && let Some(classified) = attempt::<O, O>(graph, sets, priors, length, settings, job)?
@@ -45,6 +40,16 @@ pub fn classify<O: Real>(
              use a shorter length, more seeds, or weights that differ less"
         ),
     }
+}
+
+pub fn check_priors(sets: &SeedSets, priors: &[f64]) -> Result<()> {
+    if sets.is_empty()
+        || priors.len() != sets.len()
+        || !priors.iter().all(|prior| prior.is_normal() && *prior > 0.0)
+    {
+        refuse!("there must be at least one class, and a positive prior for each");
+    }
+    Ok(())
 }
 
 /// Works in precision `T`, and returns None if that loses a node.

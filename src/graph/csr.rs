@@ -189,7 +189,7 @@ pub fn row_tasks(offsets: &[u64]) -> Vec<Range<usize>> {
 }
 
 /// The SplitMix64 finaliser: a bijection whose every output bit depends on every input bit.
-fn mix(mut bits: u64) -> u64 {
+pub fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ (bits >> 31)

@@ -13,7 +13,7 @@ pub mod reach;
 mod weights;
 
 pub use arcs::Arcs;
-pub use csr::{Csr, check_size, copy_nodes, copy_weights};
+pub use csr::{Csr, check_size, copy_nodes, copy_weights, mix};
 pub use weights::WeightScale;
 
 use rayon::prelude::*;

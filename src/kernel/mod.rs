@@ -16,7 +16,7 @@
 //! `trace` takes the same steps from a single node, to explain its betweenness.
 
 mod betweenness;
-mod lanes;
+pub(crate) mod lanes;
 mod lattice;
 mod layers;
 mod plan;

@@ -4,6 +4,7 @@
 #[cfg(target_os = "linux")]
 mod allocator;
 mod archive;
+mod blend;
 mod call;
 mod columns;
 mod explain;
@@ -20,6 +21,8 @@ use pyo3::prelude::*;
 mod _core {
     #[pymodule_export]
     use super::archive::archive;
+    #[pymodule_export]
+    use super::blend::blend;
     #[pymodule_export]
     use super::columns::columns;
     #[pymodule_export]

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
-from numpy.typing import DTypeLike
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from dwalks._core import walks
-from dwalks.graph.graph import as_graph
-from dwalks.inputs.labels import resolve_labels
+from dwalks.compute.auto import blend_lengths
+from dwalks.errors import InputError
+from dwalks.graph.graph import Graph, as_graph
+from dwalks.inputs.labels import Labels, resolve_labels
 from dwalks.inputs.priors import Priors, resolve_priors
 from dwalks.options import Options, Progress, whole_number
-from dwalks.results.classification import Classification, Verdict, Walks
+from dwalks.results.classification import Classification, Verdict
+from dwalks.results.walks import SingleLength, Walks
 from dwalks.words import warn
 
 _MUCH_UNREACHED = 0.2
@@ -21,37 +25,66 @@ _MUCH_UNREACHED = 0.2
 def classify(
     graph: Any,
     labels: Any,
-    length: int,
+    length: int | Literal["auto"] = "auto",
     priors: Priors = "empirical",
     *,
+    random_state: int = 0,
     dtype: DTypeLike = "float32",
     threads: int | None = None,
     max_memory: int | str | None = None,
     progress: Progress = False,
 ) -> Classification:
-    """Gives each node the class with the largest prior x betweenness.
+    """Gives each node a class, from a few labelled nodes.
+
+    By default, walks of several lengths are blended into probabilities, with weights that are
+    fitted on hidden seeds; `random_state` decides which are hidden together. A whole number as
+    `length` gives the published rule: the class with the largest prior x betweenness.
 
     `labels` maps the seeds to their classes. `priors` is "empirical" (the seed counts), "uniform",
     or a number for each class, as a mapping or in the classes' sorted order.
 
     >>> import dwalks
     >>> path = dwalks.Graph.from_edges(["a", "b", "c"], ["b", "c", "d"])
-    >>> dwalks.classify(path, {"a": "red", "d": "blue"}, length=2).labels.tolist()
+    >>> dwalks.classify(path, {"a": "red", "d": "blue"}).labels.tolist()
     ['red', 'red', 'blue', 'blue']
     """
     options = Options.parse(dtype, threads, max_memory, progress)
-    length = whole_number("length", length, least=2)
+    length, random_state = check_length(length), whole_number("random_state", random_state, least=0)
     graph = as_graph(graph)
     labels = resolve_labels(graph, labels)
     shares = resolve_priors(labels, priors)
     with options.showing("Classifying") as shown:
-        verdict, returned, double = walks.classify(
-            graph._core, labels.seed_sets(), shares.tolist(), length, shown
-        )
-    used = replace(options, double=double, progress=False)
-    result = Classification(Walks(graph, labels, shares, length, returned, used), Verdict(*verdict))
+        result = decide(graph, labels, length, shares, random_state, shown)
     _warn_if_direction_hurts(result)
     return result
+
+
+def check_length(length: Any) -> int | Literal["auto"]:
+    if not isinstance(length, str):
+        return whole_number("length", length, least=2)
+    if length != "auto":
+        raise InputError(f'length must be "auto" or a whole number, not {length!r}')
+    return "auto"
+
+
+def decide(
+    graph: Graph,
+    labels: Labels,
+    length: int | Literal["auto"],
+    priors: NDArray[np.float64],
+    random_state: int,
+    options: Options,
+) -> Classification:
+    """`classify`, for arguments that have been checked."""
+    used = replace(options, progress=False)
+    if length == "auto":
+        verdict, blend = blend_lengths(graph, labels, priors, random_state, options)
+        return Classification(Walks(graph, labels, priors, blend, used), verdict)
+    answer, returned, double = walks.classify(
+        graph._core, labels.seed_sets(), priors.tolist(), length, options
+    )
+    rule, used = SingleLength(length, returned), replace(used, double=double)
+    return Classification(Walks(graph, labels, priors, rule, used), Verdict(*answer))
 
 
 def _warn_if_direction_hurts(result: Classification) -> None:

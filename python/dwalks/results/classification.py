@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -12,12 +11,10 @@ from numpy.typing import NDArray
 
 from dwalks._core import walks
 from dwalks.errors import InputError
-from dwalks.graph.graph import Graph
-from dwalks.inputs.labels import Labels
-from dwalks.options import Options
 from dwalks.outputs import frames
 from dwalks.outputs.preview import html_table, text_table
 from dwalks.outputs.table import Coded, Picked, Table, write_table
+from dwalks.results.walks import Blend, Walks
 from dwalks.words import counted
 
 STATUSES = np.array(["seed", "predicted", "tie", "too_far", "unreachable"], dtype=object)
@@ -35,19 +32,6 @@ class Verdict(NamedTuple):
     confidence: Reals
     statuses: NDArray[np.uint8]
     needed_length: int
-
-
-@dataclass(frozen=True)
-class Walks:
-    """What it takes to go back to the walks behind a result."""
-
-    graph: Graph
-    labels: Labels
-    priors: NDArray[np.float64]
-    length: int
-    returned: list[float]
-    """Each class's Z at `length`."""
-    options: Options
 
 
 class Classification:
@@ -101,7 +85,14 @@ class Classification:
 
     @property
     def length(self) -> int:
+        """The length given or, under "auto", the best single one, found when first asked for."""
         return self._walks.length
+
+    @property
+    def blend(self) -> Blend | None:
+        """What "auto" chose: its lengths and weights. None at a fixed length."""
+        rule = self._walks.rule
+        return rule if isinstance(rule, Blend) else None
 
     @property
     def needed_length(self) -> int | None:
@@ -144,7 +135,7 @@ class Classification:
         parts += [f"{counts[status]:,} {name}" for status, name in names.items() if counts[status]]
         summary = (
             f"{counted(len(self), 'node')} in {counted(len(self.classes), 'class')}, "
-            f"at length {self.length}: {', '.join(parts)}."
+            f"{self.blend or f'at length {self.length}'}: {', '.join(parts)}."
         )
         if self.needed_length:
             summary += f" Length {self.needed_length} would reach all that can be reached."
