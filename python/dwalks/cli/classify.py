@@ -26,6 +26,7 @@ def classify(
     labels: shared.LabelsFile,
     length: Any,
     priors: Any,
+    random_state: int,
     scores: Any,
     output: str | None,
     escape: bool,
@@ -41,12 +42,14 @@ def classify(
 
     \b
     seed         it was labelled, and keeps its label
-    predicted    the walks of one class visit it most
+    predicted    the walks favour one class
     tie          several classes are level, and the first in sorted order is given
     too_far      no label; a longer --length would reach it
     unreachable  no label; no walk of any length reaches it
     """
     graph = edges.read()
-    result = dwalks.classify(graph, labels.read(graph), length, priors, **compute)
+    result = dwalks.classify(
+        graph, labels.read(graph), length, priors, random_state=random_state, **compute
+    )
     result.write(output, scores=scores, escape=escape)
     shared.say(result)

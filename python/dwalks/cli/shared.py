@@ -230,6 +230,14 @@ model_options = _bundle(
         show_default=True,
         help="How common each class is: as among the seeds, equal, or as in red=0.9,blue=0.1.",
     ),
+    click.option(
+        "--random-state",
+        type=click.IntRange(min=0),
+        metavar="N",
+        default=0,
+        show_default=True,
+        help="Decides which seeds are hidden together, to tune or to test.",
+    ),
 )
 
 compute_options = _bundle(

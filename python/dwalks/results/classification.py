@@ -150,7 +150,7 @@ class Classification:
         return f"<p>{escape(str(self))}</p>{html_table(self._table())}"
 
     def _table(self, scores: Scores = None) -> Table:
-        table: Table = {
+        table: dict[str, Any] = {
             "node": Picked(self._ids),
             "label": Coded(self.classes, self._verdict.codes),
             "confidence": self.confidence,
@@ -175,8 +175,9 @@ def _with_extra_nodes(verdict: Verdict, codes: NDArray[np.int64], priors: Reals)
         np.where(is_seed, 1, np.nan),
         np.where(is_seed, _SEED, _UNREACHABLE),
     )
-    proba, all_codes, confidence, statuses = (
+    joined: list[Any] = [
         np.concatenate([own, more], dtype=own.dtype, casting="unsafe")
         for own, more in zip(verdict[:4], extra, strict=True)
-    )
+    ]
+    proba, all_codes, confidence, statuses = joined
     return Verdict(proba, all_codes, confidence, statuses, verdict.needed_length)
