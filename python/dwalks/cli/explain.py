@@ -38,6 +38,7 @@ def explain(
     node: str,
     length: Any,
     priors: Any,
+    random_state: int,
     top: int,
     as_json: bool,
     plot: str | None,
@@ -53,7 +54,8 @@ def explain(
         picture_format(plot)
         shared.check_output(plot)
     graph = edges.read()
-    why = dwalks.explain(graph, labels.read(graph), node, length, priors, top=top, **compute)
+    options = {"top": top, "random_state": random_state, **compute}
+    why = dwalks.explain(graph, labels.read(graph), node, length, priors, **options)
     text = why.to_json(indent=2) if as_json else str(why)
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -37,6 +37,7 @@ def explain(
     priors: Priors = "empirical",
     *,
     top: int = 5,
+    random_state: int = 0,
     dtype: DTypeLike = "float32",
     threads: int | None = None,
     max_memory: int | str | None = None,
@@ -59,7 +60,9 @@ def explain(
     if not isinstance(priors, str):
         priors = dict(zip(labels.classes.tolist(), resolve_priors(labels, priors), strict=True))
     options = {"dtype": dtype, "threads": threads, "max_memory": max_memory, "progress": progress}
-    fit = partial(classify, graph, length=length, priors=priors, **options)
+    fit = partial(
+        classify, graph, length=length, priors=priors, random_state=random_state, **options
+    )
     return explain_node(graph, labels, node, top, fit)
 
 
