@@ -1,7 +1,5 @@
 //! Reading text files, and the choice of columns that Parquet files share with them.
 
-use std::path::PathBuf;
-
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -39,10 +37,12 @@ impl From<Reading> for TextOptions {
     }
 }
 
+/// A path, or bytes and whether standard input has more.
 fn to_source(source: &Bound<'_, PyAny>) -> PyResult<Source> {
-    Ok(match source.cast::<PyBytes>() {
-        Ok(bytes) => Source::Bytes(bytes.as_bytes().to_vec()),
-        Err(_) => source.extract::<Option<PathBuf>>()?.map_or(Source::Stdin, Source::Path),
+    Ok(match source.extract::<(Bound<'_, PyBytes>, bool)>() {
+        Ok((start, true)) => Source::Stdin(start.as_bytes().to_vec()),
+        Ok((all, false)) => Source::Bytes(all.as_bytes().to_vec()),
+        Err(_) => Source::Path(source.extract()?),
     })
 }
 

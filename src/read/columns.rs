@@ -84,6 +84,12 @@ impl Columns {
         let others = self.usable(&[label]);
         let node = self.pick(&picks.first, "--node")?.or_else(|| {
             let named = self.best(&others, Name::node_rank).first().copied();
+            // A dataframe's index holds the nodes, unless it only counts the rows.
+            let is_key = |&column: &usize| {
+                self.names.get(column).is_some_and(Name::is_index)
+                    && (self.columns.len() == 2 || !self.is_index(column))
+            };
+            let named = named.or(others.iter().copied().find(is_key));
             let is_class = |column| self.name(column).class_rank().is_some();
             named.or(match others[..] {
                 [index, next, ..]
@@ -148,6 +154,10 @@ impl Columns {
             ((Some(end), None) | (None, Some(end)), Some((a, b))) if end == a || end == b => {
                 return Ok((picked.0.unwrap_or(a + b - end), picked.1.unwrap_or(a + b - end)));
             }
+            ((None, None), _) if self.is_matrix(&free) => refuse!(
+                "this looks like an adjacency matrix; save it as Matrix Market or .npz, or, \
+                 if it is an edge list, choose columns with --source and --target"
+            ),
             _ if likely.len() >= needed => free = likely,
             _ if free.len() > needed => free.retain(|&column| !self.is_index(column)),
             _ => {}
@@ -184,12 +194,33 @@ impl Columns {
         Ok((source, target))
     }
 
+    /// Whether the columns are too many numbers for an edge, or a square with zeros on its diagonal.
+    fn is_matrix(&self, columns: &[usize]) -> bool {
+        const MANY: usize = 10;
+        let numeric: Vec<_> = columns
+            .iter()
+            .copied()
+            .filter(|&column| self.is_numeric(column) && !self.is_index(column))
+            .collect();
+        let has_zero = |(row, &column): (usize, &usize)| {
+            let values = &self.columns[column].values;
+            values.len() == numeric.len() && values[row].parse() == Ok(0.0)
+        };
+        numeric.len() + 1 >= columns.len()
+            && (numeric.len() >= MANY
+                || numeric.len() > 2 && numeric.iter().enumerate().all(has_zero))
+    }
+
     fn find_weight(&self, source: usize, target: usize) -> Result<Option<usize>> {
         let mut others = self.usable(&[Some(source), Some(target)]);
         let doubtful = if self.has_header() {
             others.retain(|&column| {
-                self.name(column).weight_rank() == Some(0)
-                    || self.is_numeric(column) && !self.is_index(column)
+                let has_digit = |value: &String| value.contains(|c: char| c.is_ascii_digit());
+                match self.name(column).weight_rank() {
+                    Some(0) => true,
+                    Some(_) => self.columns[column].values.iter().any(has_digit),
+                    None => self.is_numeric(column) && !self.is_index(column),
+                }
             });
             match self.best(&others, Name::weight_rank)[..] {
                 [] => {}
@@ -232,9 +263,11 @@ impl Columns {
             let has_ids = self.name(node).node_rank() == Some(1);
             values.is_empty()
                 || values.iter().collect::<HashSet<_>>().len() == values.len()
-                    && (has_ids || values.len() > 20)
+                    && values.len() > if has_ids { 2 } else { 20 }
         };
         match (&others[..], &self.best(&others, Name::class_rank)[..]) {
+            // The first rows may all be unlabelled.
+            ([], _) if node + 1 < self.columns.len() => Ok(node + 1),
             ([], _) => refuse!(
                 "two columns are needed, a node and its label; if they are there, set --sep"
             ),
@@ -286,7 +319,7 @@ impl Columns {
     }
 
     fn has_header(&self) -> bool {
-        !self.names.is_empty()
+        !self.names.iter().all(Name::is_placeholder)
     }
 
     fn name(&self, column: usize) -> &Name {

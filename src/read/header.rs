@@ -90,8 +90,16 @@ impl Finder<'_> {
         let body = self.body(at);
         let is_header = if is_sure {
             let is_words = at > 0 && self.kind == Kind::Edges && body.repeats(row);
+            // R's `write.table` leaves the row names, here the nodes, without a column name.
+            let is_quoted = |row: &Row| self.text[row.start] == b'"';
+            let is_from_r = self.kind == Kind::Labels
+                && at == 0
+                && row.width == 1
+                && is_quoted(row)
+                && body.0.iter().all(|row| row.width == 2 && is_quoted(row));
             (has_expected_names(&row.cells, self.kind, self.picks) && !is_words
-                || body.is_numbered_by(row))
+                || body.is_numbered_by(row)
+                || is_from_r)
                 && (!row.is_marked || row.width == self.width)
         } else {
             let stands_out = || !row.is_marked && !self.has_gap_after(at) && body.differs_from(row);
@@ -105,10 +113,13 @@ impl Finder<'_> {
             let title = &self.sample.rows[above];
             let is_apart =
                 is_sure || title.is_marked || (above..at).any(|row| self.has_gap_after(row));
-            title.filled() < row.filled().min(self.width)
+            // In a labels file, a node without a label is as short as a title.
+            let is_short = title.filled() < row.filled().min(self.width);
+            is_short && (is_apart || self.kind == Kind::Edges)
                 || title.cells.len() > row.width.max(self.width)
-                || body.differs_from(title)
-                || is_apart && !body.repeats(title) && !body.shares_numbers_with(title)
+                || is_apart
+                    && (body.differs_from(title)
+                        || !body.repeats(title) && !body.shares_numbers_with(title))
         };
         is_header && (0..at).all(is_title)
     }
@@ -127,11 +138,20 @@ impl Finder<'_> {
                 };
                 let is_letter =
                     |other: &&Row| other.cell(0).len() == 1 && !looks_numeric(other.cell(0));
+                let names_a_detail = |(column, name): (usize, &Name)| {
+                    let is_detail = name.is_detail() && row.cell(column).len() > 2
+                        || name.weight_rank() == Some(0);
+                    column > 0
+                        && is_detail
+                        && !name.has_number()
+                        && body.values(column).all(|cell| cell != row.cell(column))
+                };
                 find_ends(&names).is_some_and(|ends| {
                     ends.kind == EndsKind::Usual
                         && !has_siblings(ends.source)
                         && !(row.cell(0).len() == 1 && body.0.iter().any(is_letter))
-                }) || names.iter().skip(2).any(|name| name.weight_rank() == Some(0))
+                }) || names.iter().all(Name::is_familiar)
+                    || names.len() > 2 && names.iter().enumerate().any(names_a_detail)
             }
             Kind::Labels => names
                 .iter()
@@ -155,9 +175,11 @@ impl Finder<'_> {
             let is_title = |at: usize| {
                 let row = &rows[at];
                 let is_odd = row.filled() < 2 || row.width != self.width;
+                let is_lone_text = last == 0 && body.differs_from(row);
                 is_comment(at)
-                    || body.differs_from(row)
-                    || is_odd && !body.repeats(row) && !body.shares_numbers_with(row)
+                    || (is_odd || is_lone_text)
+                        && !body.repeats(row)
+                        && !body.shares_numbers_with(row)
             };
             self.has_gap_after(last) && (0..=last).all(is_title)
         };
@@ -234,13 +256,14 @@ impl Body<'_> {
             .any(|column| looks_numeric(row.cell(column)) && self.is_numeric(column))
     }
 
-    /// Whether the row has words above numbers, or above codes like `C1042`.
+    /// Whether the row has words above numbers, or above ids in another style, like `C1042` or `TNF`.
     fn differs_from(&self, row: &Row) -> bool {
-        let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
         let is_word = |column| !row.cell(column).is_empty() && !looks_numeric(row.cell(column));
         let above_numbers = |column| is_word(column) && self.is_numeric(column);
-        let above_codes =
-            |column| is_word(column) && !has_digit(row.cell(column)) && self.all(column, has_digit);
+        let above_codes = |column| {
+            let style = word_style(row.cell(column));
+            style.is_some() && self.all(column, |cell| word_style(cell) != style)
+        };
         let is_enough = self.0.len() >= 3;
         (2..row.cells.len().min(20)).any(above_numbers)
             || above_numbers(0) && above_numbers(1)
@@ -259,4 +282,11 @@ impl Body<'_> {
             && numbers.zip(0..).all(|(number, expected)| number == Some(expected))
             && (has_index || is_text(0) && self.0.len() > 1)
     }
+}
+
+/// For a word, whether it starts with a capital and whether it has small letters.
+fn word_style(cell: &str) -> Option<(bool, bool)> {
+    let is_word =
+        cell.chars().filter(|c| c.is_alphabetic()).count() > 2 && !cell.contains(char::is_numeric);
+    is_word.then(|| (cell.starts_with(char::is_uppercase), cell.contains(char::is_lowercase)))
 }

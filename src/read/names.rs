@@ -87,6 +87,18 @@ impl Name {
         has(" unnamed0 index indexlevel0 rowid rownr", &self.0.concat())
     }
 
+    /// Made up by a program, as `V3` and `column_3` are.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_index()
+            || self.has_number() && has(" v x c col column field var", &self.stem().concat())
+    }
+
+    /// Whether people would give this name to a column of ids.
+    pub fn is_familiar(&self) -> bool {
+        !self.has_number()
+            && (self.is_one_of(SOURCES) || self.is_target() || self.node_rank().is_some())
+    }
+
     pub fn is_target(&self) -> bool {
         self.is_one_of(TARGETS)
     }
@@ -177,7 +189,7 @@ fn match_ends(first: &Name, second: &Name) -> Option<(EndsKind, usize)> {
         ("1", "2") | ("a", "b") if shared.mentions(THINGS) || shared.mentions("v") => {
             EndsKind::Usual
         }
-        ("1", "2") | ("a", "b") => EndsKind::Numbered,
+        ("1", "2") | ("a", "b") if !shared.0.is_empty() => EndsKind::Numbered,
         ("u", "v") | ("i", "j") => EndsKind::Usual,
         _ if has(SOURCES, a) && has(TARGETS, b) => EndsKind::Usual,
         _ => return None,

@@ -33,6 +33,8 @@ pub struct Rows<'a> {
     pub line: u64,
     /// The row starts with `#` or `%`, so it is a comment unless it fits the table.
     pub is_marked: bool,
+    /// A separator has cut a cell between its quotes: the sign of a wrong separator.
+    pub is_torn: bool,
     /// The text ended inside a quoted cell of this row.
     pub is_unfinished: bool,
     text: &'a [u8],
@@ -63,6 +65,7 @@ impl<'a> Rows<'a> {
             start: 0,
             line: 0,
             is_marked: false,
+            is_torn: false,
             is_unfinished: false,
             text,
             arena,
@@ -213,8 +216,13 @@ impl<'a> Rows<'a> {
         let end =
             if self.dialect.separator == SPACES { close + 1 } else { self.after_blanks(close + 1) };
         if !is_stop(self.byte(end), self.dialect.separator) {
+            if spans_lines {
+                return Err(self.unclosed());
+            }
             // As in `"Weird Al" Yankovic`, the quotes are part of the text.
-            return if spans_lines { Err(self.unclosed()) } else { Ok(self.take_plain_cell()) };
+            let end = self.take_plain_cell();
+            self.is_torn |= end < close;
+            return Ok(end);
         }
         let inside = &self.text[start..close];
         if spans_lines {

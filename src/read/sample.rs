@@ -47,6 +47,7 @@ pub struct Row {
     pub start: usize,
     pub end: usize,
     pub is_marked: bool,
+    is_torn: bool,
 }
 
 impl Row {
@@ -82,7 +83,8 @@ impl Sample {
                 cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect();
             let width = if dialect.separator == SPACES { cells.len() } else { width };
             cell_count += width;
-            rows.push(Row { cells, width, line, start, end: splitter.end(), is_marked });
+            let is_torn = std::mem::take(&mut splitter.is_torn);
+            rows.push(Row { cells, width, line, start, end: splitter.end(), is_marked, is_torn });
         }
         let unclosed =
             (splitter.is_unfinished && rows.len() < HEADER_ROWS).then(|| splitter.unclosed());
@@ -105,11 +107,14 @@ impl Sample {
 
     /// How many rows the separator splits. A title above them counts too.
     fn score(&self) -> usize {
-        let is_split =
-            |row: &&Row| row.cells.len() > 1 && !row.cells.iter().any(|cell| is_torn(cell));
+        let is_split = |row: &&Row| row.width > 1 && !row.is_torn;
         let split = self.plain_rows().filter(is_split).count();
         let titles = self.plain_rows().take_while(|row| !is_split(row)).count();
         split + if titles < split { titles } else { 0 }
+    }
+
+    fn filled_rows(&self) -> usize {
+        self.plain_rows().filter(|row| row.cells.len() > 1).count()
     }
 
     fn is_even(&self) -> bool {
@@ -125,11 +130,6 @@ impl Sample {
         let mut rows = self.plain_rows().filter(|row| row.cells.len() > 1).peekable();
         rows.peek().is_some() && rows.all(|row| row.cells.iter().enumerate().all(is_fine))
     }
-}
-
-/// A quoted cell with more after it: the sign of a split at the wrong separator.
-fn is_torn(cell: &str) -> bool {
-    cell.starts_with('"') && cell.matches('"').count() == 1
 }
 
 /// Finds the separator, unless it is `given`. `is_header` knows a row of the expected names.
@@ -161,15 +161,18 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
     let chosen = match &trials[..] {
         [tab, semicolon, comma, spaces, pipe] => {
             let best = trials.iter().map(Sample::score).max().unwrap_or(0);
-            let explicit =
-                [tab, semicolon, comma].into_iter().rev().max_by_key(|trial| trial.score());
+            let explicit = [tab, semicolon, comma]
+                .into_iter()
+                .rev()
+                .max_by_key(|trial| (trial.score(), trial.filled_rows()));
             let by_score = explicit.filter(|trial| best > 0 && 4 * trial.score() >= 3 * best);
             let by_score =
                 by_score.unwrap_or(if pipe.score() > spaces.score() { pipe } else { spaces });
-            let chosen = trials.iter().find(has_header).unwrap_or(by_score);
+            let by_header = trials.iter().find(has_header);
+            let chosen = by_header.unwrap_or(by_score);
             match chosen.dialect.separator {
                 b'\t' if are_tabs_padding(tab, spaces) => spaces,
-                b',' => {
+                b',' if by_header.is_none() => {
                     let rival = |trial: &&Sample| {
                         trial.score() >= comma.score() && trial.has_only_decimal_commas()
                     };

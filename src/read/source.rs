@@ -16,7 +16,8 @@ use crate::runtime::Job;
 
 pub enum Source {
     Path(PathBuf),
-    Stdin,
+    /// Standard input, after these bytes that were already taken from it.
+    Stdin(Vec<u8>),
     Bytes(Vec<u8>),
 }
 
@@ -60,7 +61,9 @@ impl<'a> Blocks<'a> {
         };
         let mut reader: Box<dyn Read + Send> = match source {
             Source::Path(path) => Box::new(Watched::new(open_file(path)?, job)?),
-            Source::Stdin => Box::new(Watched::new(stdin_file()?, job)?),
+            Source::Stdin(start) => {
+                Box::new(Cursor::new(start).chain(Watched::new(stdin_file()?, job)?))
+            }
             Source::Bytes(bytes) => Box::new(Cursor::new(bytes)),
         };
         let mut magic = Vec::new();
@@ -76,7 +79,7 @@ impl<'a> Blocks<'a> {
         // UTF-8 passes through untouched, so that a bad byte can be reported with its line.
         let reader = DecodeReaderBytesBuilder::new()
             .encoding((encoding != UTF_8).then_some(encoding))
-            .utf8_passthru(true)
+            .utf8_passthru(encoding == UTF_8)
             .strip_bom(true)
             .bom_override(true)
             .build(reader);
@@ -169,27 +172,35 @@ struct Watched<'a> {
     file: File,
     job: &'a Job,
     is_regular: bool,
+    /// A terminal would wait for more after its end.
+    has_ended: bool,
 }
 
 impl<'a> Watched<'a> {
     fn new(file: File, job: &'a Job) -> io::Result<Self> {
         let metadata = file.metadata()?;
         job.expect(metadata.len());
-        Ok(Self { file, job, is_regular: metadata.is_file() })
+        Ok(Self { file, job, is_regular: metadata.is_file(), has_ended: false })
     }
 }
 
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
+        while !self.has_ended {
             self.job.check().map_err(io::Error::other)?;
             if self.is_regular || has_input(&self.file) {
                 match self.file.read(buffer) {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-                    read => return read.inspect(|&count| self.job.advance(count as u64)),
+                    Err(error) => return Err(error),
+                    Ok(count) => {
+                        self.has_ended = count == 0 && !buffer.is_empty();
+                        self.job.advance(count as u64);
+                        return Ok(count);
+                    }
                 }
             }
         }
+        Ok(0)
     }
 }
 

@@ -54,8 +54,9 @@ impl Table {
                 .for_each(|names| names.insert(0, String::new()));
             width = top.width + usize::from(has_row_names);
         }
+        let has_plain = body.iter().any(|row| !row.is_marked);
         let column = |at: usize| {
-            let rows = body.iter().filter(|row| !row.is_marked || row.width == width);
+            let rows = body.iter().filter(|row| !(row.is_marked && has_plain));
             let values = rows.map(|row| row.cell(at)).filter(|cell| !cell.is_empty());
             let name = names.as_ref().map(|names| names.get(at).cloned().unwrap_or_default());
             Column { name, values: values.map(String::from).collect() }

@@ -156,7 +156,7 @@ pub fn looks_numeric(cell: &str) -> bool {
     let is_date = bare.matches('.').count() == 2
         && bare.split('.').nth(1).is_some_and(|month| month.len() < 3);
     bare.contains(|c: char| c.is_ascii_digit())
-        && (bare.parse::<f64>().is_ok()
+        && (bare.replace(',', ".").parse::<f64>().is_ok()
             || !is_date
                 && bare.chars().all(|c| c.is_ascii_digit() || ".,' \u{a0}\u{202f}".contains(c)))
 }

@@ -11,7 +11,7 @@ from dwalks.options import Options
 
 __all__ = ["choose_columns", "drop_lighter", "read_edges", "read_pairs"]
 
-_Source: TypeAlias = str | bytes | None
+_Source: TypeAlias = str | tuple[bytes, bool]
 _Coded: TypeAlias = tuple[TextIds, NDArray[np.uint32]]
 _FirstRow: TypeAlias = Literal["data", "likely data", "likely header"]
 

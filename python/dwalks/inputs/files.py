@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Literal
 
+from dwalks._core.graph import CoreGraph
 from dwalks._core.read import drop_lighter, read_edges
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph, as_graph, check_direction
@@ -88,11 +89,15 @@ def _read_binary(file: Source, reading: Reading, directed: bool | None) -> tuple
 
         with file.named_in_errors():
             return parquet.read_graph(file, reading, bool(directed))
-    if (reading.first, reading.second, reading.weight) != (None, None, None):
-        raise InputError(f"{file.name}: a matrix takes no --source, --target or --weight")
+    if (reading.first, reading.second) != (None, None) or reading.weight not in (None, "none"):
+        raise InputError(f"{file.name}: a matrix has no columns to choose")
     from dwalks.inputs.npz import read_npz
 
-    return read_npz(file.file, directed=directed), "NumPy archive"
+    graph = read_npz(file, directed=directed)
+    if reading.weight == "none":
+        core = CoreGraph.from_csr(*graph._to_arrays()[:2], None, True)
+        graph = Graph._from_core(core, graph._ids, graph.directed)
+    return graph, "NumPy archive"
 
 
 def read_labels(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -30,10 +29,10 @@ _PARTS = {
 }
 
 
-def read_npz(source: PathOrFile, directed: bool | None = None) -> Graph:
+def read_npz(source: PathOrFile | Source, directed: bool | None = None) -> Graph:
     """The graph at a path, in an open file, or on standard input for "-"."""
-    source_file = Source(source)
-    given = sys.stdin.buffer if source_file.file == "-" else source_file.file
+    source_file = source if isinstance(source, Source) else Source(source)
+    given = source_file.file
     with (
         Path(given).open("rb") if isinstance(given, str) else nullcontext(given) as file,
         source_file.named_in_errors(),

@@ -1,0 +1,184 @@
+"""Labels and sets from text files."""
+
+import gzip
+import io
+
+import networkx as nx
+import pytest
+
+import dwalks
+from dwalks import DwalksWarning, InputError
+
+pytestmark = pytest.mark.filterwarnings("error::dwalks.DwalksWarning")
+
+GRAPH = dwalks.Graph.from_edges(list("abcd"), list("bcde"))
+LABELS = {"a": "red", "b": "red", "c": "blue", "d": "blue"}
+
+
+def labels(text, graph=GRAPH, **options):
+    return dwalks.read_labels(io.StringIO(text), graph=graph, **options)
+
+
+def sets(text, graph=GRAPH, **options):
+    return dwalks.read_sets(io.StringIO(text), graph=graph, **options)
+
+
+def table(template, header=""):
+    rows = enumerate(LABELS.items())
+    return header + "".join(template.format(i=i, n=node, c=name) for i, (node, name) in rows)
+
+
+CSV = table("{n},{c}\n")
+FORMS = {
+    "no header": CSV,
+    "spaces": table("{n}  {c}\n"),
+    "usual names": "Node ID,Class\n" + CSV,
+    "one usual name": "id,year\n" + CSV,
+    "unusual names": "customer,segment\n" + CSV,
+    "another order": table("{c},{n}\n", "label,node\n"),
+    "another order, one usual name": table("{c},{n}\n", "colour,node\n"),
+    "padded title": "Report,\n,\ncustomer,segment\n" + CSV,
+    "a header in a comment": table("{c}\t{n}\n", "# class\tnode\n"),
+    "a comment as wide as the rows": table("{n} {c}\n", "#my labels\n"),
+    "a blank line after the first row": CSV.replace("\n", "\n\n", 1),
+    "pandas": table("{i},{n},{c}\n", ",node,label\n"),
+    "pandas with unusual names": table("{i},{n},{c}\n", ",customer,segment\n"),
+    "pandas series": ",0\n" + CSV,
+    "pandas series with a name": ",segment\n" + CSV,
+    "pandas with the nodes as its index": table("{n},{c},0.5\n", ",label,confidence\n"),
+    "r write.table": table('"{i}" "{n}" "{c}"\n', '"customer" "segment"\n'),
+    "r with the nodes as row names": table('"{n}" "{c}"\n', '"segment"\n'),
+    "our own output": table("{n},{c},1.0,seed\n", "node,label,confidence,status\n"),
+    "repeated rows": CSV + "a,red\nc,\n",
+}
+
+
+@pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
+def test_forms(text):
+    assert list(labels(text).items()) == list(LABELS.items())
+
+
+@pytest.mark.parametrize("row", ["e,", "e\t", "e ", "e"])
+def test_an_empty_label_is_none(row):
+    sep = row[1:] or "\t"
+    assert labels(CSV.replace(",", sep) + row + "\n") == LABELS | {"e": None}
+
+
+def test_labels_may_start_far_down():
+    blanks = {f"John Smith {number}": None for number in range(3000)}
+    assert labels("".join(f"{node},\n" for node in blanks) + CSV) == blanks | LABELS
+
+
+def test_a_first_row_is_data_if_its_node_or_its_class_is_known():
+    assert labels("e,green\n" + CSV)["e"] == "green"
+    assert labels("user,red\n" + CSV)["user"] == "red"
+    assert labels("z,\n" + CSV)["z"] is None
+    assert labels("z,green\n" + CSV, header=False)["z"] == "green"
+    assert labels("e,red\n" + CSV, header=True) == LABELS
+
+
+def test_a_first_row_without_a_graph():
+    assert labels(CSV, None) == labels("id,year\n" + CSV, None) == LABELS
+    assert labels("page,topic\n1,x\n2,y\n3,z\n", None) == {"1": "x", "2": "y", "3": "z"}
+    assert labels("a,red\nb,blue\n", None) == {"a": "red", "b": "blue"}
+    with pytest.raises(InputError, match=r"line 1.*graph=.*header=True"):
+        labels("customer,segment\n" + CSV, None)
+
+
+@pytest.mark.parametrize("marker", ["unknown", "NA", "?", "-1", "-1.0", "N/A", "None", "Unlabeled"])
+def test_a_marker_is_ambiguous_until_it_is_settled(marker):
+    text = f"{CSV}e,{marker}\n"
+    with pytest.raises(InputError, match=r"line 5.*--unlabelled") as raised:
+        labels(text)
+    assert marker in str(raised.value)
+    assert labels(text, unlabelled=marker) == LABELS | {"e": None}
+    for none in ("", [], [""]):
+        assert labels(text, unlabelled=none) == LABELS | {"e": marker}
+
+
+def test_any_classes_can_be_markers():
+    assert labels("a,0\nb,-1\nc,2\n", unlabelled=[0, -1]) == {"a": None, "b": None, "c": "2"}
+
+
+def test_minus_one_and_one_are_classes():
+    assert labels("a,-1\nb,+1\nc,\n") == {"a": "-1", "b": "+1", "c": None}
+
+
+def test_classes_that_look_alike():
+    assert set(labels("a,caf\u00e9\nb,cafe\u0301\n").values()) == {"caf\u00e9"}
+    with pytest.warns(DwalksWarning, match="'red' and 'Red'"):
+        assert labels(CSV + "e,Red\n")["e"] == "Red"
+
+
+def test_nodes_take_the_type_of_the_graph():
+    numbered = dwalks.Graph.from_edges([-3, 7], [7, 2**53 + 1])
+    found = labels(f"-3,x\n7.0,y\n{2**53 + 1},y\nstray,x\n", numbered)
+    assert found == {-3: "x", 7: "y", 2**53 + 1: "y", "stray": "x"}
+    assert labels('"(0, 1)",x\n2,y\n', nx.Graph([((0, 1), 2)])) == {(0, 1): "x", 2: "y"}
+    assert labels("7,1\n007,2\n", None) == {"7": "1", "007": "2"}
+    with pytest.raises(InputError, match="node 7 is labelled 'y', but 'x'"):
+        labels("7,x\n007,y\n", numbered)
+
+
+def test_columns_can_be_chosen():
+    text = table("{i},{c},Oslo,{n}\n", "id,team,city,who\n")
+    assert labels(text, node="who", label="Team") == labels(text, node=4, label=2) == LABELS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("node,label\n", "no rows"),
+        ("a,\nb,\n", "two columns|no node has a label"),
+        ("node,label\na,\n", "no node has a label"),
+        (CSV + "a,blue\n", "line 5: node 'a' is labelled 'blue', but 'red' on line 1"),
+        (CSV + ",blue\n", "line 5.*no node"),
+        (CSV + "e", "line 5.*1 cell"),
+        ("a red\nb deep blue\nc red\n", "line 2.*quotes"),
+        ("n_a,red\nn_b,blue\n", "'n_a', 'n_b'.*'a', 'b'"),
+        (table("{c},{n}\n"), "other way round.*--node"),
+        (table("{n},Oslo,{c}\n", "id,city,team\n"), "'city' and 'team'.*--label"),
+        (table("{n},Oslo,{c}\n"), "column 2 and column 3.*--label"),
+        (table("{n},Name {i},{c}\n", "Id,Label,team\n"), "'Label' and 'team'"),
+        (table("{n},,{i}\n", "Id,Label,modularity_class\n"), "'Label' and 'modularity_class'"),
+    ],
+)
+def test_refusals_name_their_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        labels(text)
+
+
+SETS = {"repair": ["b", "a"], "growth": ["a", "z"]}
+GMT = "repair\tna\tb\ta\tb\t\ngrowth\thttps://example.org/x\ta\t\tz\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "b repair\na growth\na repair\nz growth\nb repair\n",
+        "node,set\nb,repair\na,growth\nc,\na,repair\nz,growth\n",
+        "pathway\tgene\nrepair\tb\nrepair\ta\ngrowth\ta\ngrowth\tz\n",
+        "suspect,case\nb,repair\na,growth\na,repair\nz,growth\n",
+        GMT,
+        "repair\t\tb\ta\ngrowth\t\ta\tz\n",
+    ],
+)
+def test_forms_of_sets(text):
+    assert list(sets(text).items()) == list(SETS.items())
+
+
+def test_gmt_files(tmp_path):
+    path = tmp_path / "sets.GMT.gz"
+    path.write_bytes(gzip.compress(b"# note\nNA\tx\t1\t2\r\nempty\tx\r\n#tag\tx\t9\r\n"))
+    graph = dwalks.Graph.from_edges([1], [2])
+    assert dwalks.read_sets(path, graph=graph) == {"NA": [1, 2], "empty": [], "#tag": [9]}
+    path.write_text("one,two,three\n")
+    with pytest.raises(InputError, match=r"sets.GMT.gz, line 1.*tabs"):
+        dwalks.read_sets(path)
+
+
+def test_sets_that_are_refused():
+    with pytest.raises(InputError, match="line 3: the set 'repair' is also on line 1"):
+        sets(GMT + "repair\tna\tc\n")
+    with pytest.raises(InputError, match="other way round"):
+        sets("repair,a\nrepair,b\n")
