@@ -197,6 +197,7 @@ REFUSALS = [
     ("0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0\n", {}, "adjacency matrix"),
     (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", {}, "adjacency matrix"),
     (("1 0 " * 20 + "\n") * 40, {}, "adjacency matrix"),
+    ("target,weight\na,1\nb,2\n", {}, "only 'target' and 'weight'"),
     ("a,knows,b\nb,knows,c\n", {}, "--source and --target"),
     ("0,a,b\n1,b,c\n2,c,a\n", {}, "--source and --target"),
     ("step,customer,shop\n1,c1,s1\n2,c2,s1\n3,c2,s2\n", {}, "--source and --target"),

@@ -69,6 +69,12 @@ def test_matrix_market_refusals(text, message):
         dwalks.read_graph(io.StringIO(text))
 
 
+def test_an_mtx_file_without_its_banner_is_no_edge_list(tmp_path):
+    (tmp_path / "graph.mtx").write_text("3 3 1\n1 2 1\n")
+    with pytest.raises(InputError, match="%%MatrixMarket"):
+        dwalks.read_graph(tmp_path / "graph.mtx")
+
+
 def test_parquet_edges_keep_their_types(tmp_path):
     path = tmp_path / "edges.parquet"
     frame = pl.DataFrame(

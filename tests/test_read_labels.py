@@ -38,6 +38,8 @@ FORMS = {
     "another order": table("{c},{n}\n", "label,node\n"),
     "another order, one usual name": table("{c},{n}\n", "colour,node\n"),
     "padded title": "Report,\n,\ncustomer,segment\n" + CSV,
+    "title with no blank line": "Report,\ncustomer,segment\n" + CSV,
+    "remarks": table("{n},{c},checked\n", "account,segment,Remarks\n"),
     "a header in a comment": table("{c}\t{n}\n", "# class\tnode\n"),
     "a comment as wide as the rows": table("{n} {c}\n", "#my labels\n"),
     "a blank line after the first row": CSV.replace("\n", "\n\n", 1),

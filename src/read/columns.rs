@@ -172,6 +172,15 @@ impl Columns {
                 "an edge needs two columns, a source and a target; if they are there, set --sep"
             ),
         };
+        if [source, target]
+            .iter()
+            .any(|&end| free.contains(&end) && self.name(end).weight_rank() == Some(0))
+        {
+            refuse!(
+                "an edge needs a source and a target, but there are only {}; choose with --source and --target",
+                self.list(&free)
+            );
+        }
         let rest = &free[needed..];
         let holds_ids = |&column: &usize| {
             !self.is_numeric(column)
@@ -255,7 +264,7 @@ impl Columns {
     fn find_label(&self, node: usize) -> Result<usize> {
         let mut others = self.usable(&[Some(node)]);
         if others.len() > 1 {
-            others.retain(|&column| !self.is_index(column));
+            others.retain(|&column| !self.is_index(column) && !self.name(column).is_remark());
         }
         // Gephi's `Label` is a caption: each node has its own, or none.
         let is_caption = |column: usize| {

@@ -107,7 +107,7 @@ impl Finder<'_> {
                 && row.width.abs_diff(self.width) <= usize::from(!row.is_marked)
                 && (self.has_likely_names(row, &body) || stands_out())
                 && !body.shares_numbers_with(row)
-                && !body.repeats(row)
+                && (!body.repeats(row) || row.cell(0).is_empty() && stands_out())
         };
         let is_title = |above: usize| {
             let title = &self.sample.rows[above];

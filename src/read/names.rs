@@ -17,7 +17,8 @@ const TIMES: &str = "time times timestamp ts t date datetime year month day week
 /// What else an edge may have that is neither of its ends nor a weight.
 const DETAILS: &str = "type kind label relation relationship rel predicate interaction category \
                        class layer sign color colour distance dist length cost rank p q pvalue pval \
-                       fdr lat lon latitude longitude note notes comment comments remark remarks";
+                       fdr lat lon latitude longitude";
+const REMARKS: &str = "note notes comment comments remark remarks";
 const CLASSES: &str = "target y category group community cluster set sets pathway term module list";
 
 /// Columns after this many are found only when the user names them.
@@ -93,10 +94,13 @@ impl Name {
             || self.has_number() && has(" v x c col column field var", &self.stem().concat())
     }
 
-    /// Whether people would give this name to a column of ids.
+    /// Whether people would give this name to a column of an edge list.
     pub fn is_familiar(&self) -> bool {
         !self.has_number()
-            && (self.is_one_of(SOURCES) || self.is_target() || self.node_rank().is_some())
+            && (self.is_one_of(SOURCES)
+                || self.is_target()
+                || self.node_rank().is_some()
+                || self.weight_rank() == Some(0))
     }
 
     pub fn is_target(&self) -> bool {
@@ -115,7 +119,14 @@ impl Name {
 
     /// Whether the column describes an edge, and is neither one of its ends nor its weight.
     pub fn is_detail(&self) -> bool {
-        self.mentions(TIMES) || self.mentions(DETAILS) || has("id edgeid key", &self.0.concat())
+        self.mentions(TIMES)
+            || self.mentions(DETAILS)
+            || self.is_remark()
+            || has("id edgeid key", &self.0.concat())
+    }
+
+    pub fn is_remark(&self) -> bool {
+        self.mentions(REMARKS)
     }
 
     pub fn is_identifier(&self) -> bool {

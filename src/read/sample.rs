@@ -125,7 +125,7 @@ impl Sample {
     /// Whether the rows have no commas except in numbers after the second cell.
     fn has_only_decimal_commas(&self) -> bool {
         let is_fine = |(column, cell): (usize, &String)| {
-            !cell.contains(',') || column > 1 && looks_numeric(cell)
+            !cell.contains(',') || column > 1 && looks_numeric(cell) && !cell.ends_with(',')
         };
         let mut rows = self.plain_rows().filter(|row| row.cells.len() > 1).peekable();
         rows.peek().is_some() && rows.all(|row| row.cells.iter().enumerate().all(is_fine))

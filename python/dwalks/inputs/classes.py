@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,20 +22,16 @@ _MARKERS = frozenset(
 )
 
 
+_SLIPS = re.compile(r"^\+(?=\d)|(?<=\d)\.0+$|\.$")
+
+
 def to_labels(
     pairs: Pairs, unlabelled: Any, warn: Callable[[str], None]
 ) -> tuple[dict[Any, Any], str]:
     """The class of each node in the order of the file, and a few words on how many there are."""
-    present = np.flatnonzero(np.bincount(pairs.class_codes + 1)[1:]).tolist()
+    present = _present(pairs)
     markers = _find_markers(pairs, present, unlabelled)
-    recoded = np.full(len(pairs.classes) + 1, -1)
-    spellings: dict[Any, int] = {}
-    for code in present:
-        if code not in markers:
-            recoded[code] = spellings.setdefault(_composed(pairs.classes[code]), code)
-    _warn_of_look_alikes(list(spellings), warn)
-
-    codes = recoded[pairs.class_codes]
+    codes, class_count = _recode(pairs, [code for code in present if code not in markers], warn)
     rows = np.flatnonzero(codes >= 0)
     if not len(rows):
         raise InputError("no node has a label")
@@ -50,11 +47,12 @@ def to_labels(
     classes = object_array([*pairs.classes, None])[node_classes[pairs.node_codes]]
     labels = dict(zip(pairs.nodes[pairs.node_codes].tolist(), classes.tolist(), strict=True))
     count = counted(int((node_classes >= 0).sum()), "label")
-    return labels, f"{count} in {counted(len(spellings), 'class')}"
+    return labels, f"{count} in {counted(class_count, 'class')}"
 
 
-def to_sets(pairs: Pairs) -> dict[Any, list[Any]]:
+def to_sets(pairs: Pairs, warn: Callable[[str], None]) -> dict[Any, list[Any]]:
     """The distinct members of each set, with both in the order of the file."""
+    pairs = replace(pairs, class_codes=_recode(pairs, _present(pairs), warn)[0])
     rows = np.flatnonzero(pairs.class_codes >= 0)
     if not len(rows):
         raise InputError("no node is in a set")
@@ -76,6 +74,22 @@ def to_sets(pairs: Pairs) -> dict[Any, list[Any]]:
         for code in np.argsort(first_rows).tolist()
         if first_rows[code] >= 0
     }
+
+
+def _present(pairs: Pairs) -> list[int]:
+    """The classes that some row has, which a header's has not."""
+    return np.flatnonzero(np.bincount(pairs.class_codes + 1)[1:]).tolist()
+
+
+def _recode(
+    pairs: Pairs, kept: list[int], warn: Callable[[str], None]
+) -> tuple[NDArray[np.int64], int]:
+    """Each row's class, or -1 if it is not one of `kept`, and the number of classes."""
+    recoded = np.full(len(pairs.classes) + 1, -1)
+    spellings: dict[Any, int] = {}
+    recoded[kept] = [spellings.setdefault(_composed(pairs.classes[code]), code) for code in kept]
+    _warn_of_look_alikes(list(spellings), warn)
+    return recoded[pairs.class_codes], len(spellings)
 
 
 def _first_rows(codes: NDArray[np.int64], rows: NDArray[Any], count: int) -> NDArray[Any]:
@@ -116,12 +130,12 @@ def _composed(name: Any) -> Any:
 def _plain(name: Any) -> str:
     """The name without the differences that are most likely slips: `Red.`, `+1.0`."""
     text = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
-    return re.sub(r"^\+(?=\d)|(?<=\d)\.0+$|\.$", "", text)
+    return _SLIPS.sub("", text)
 
 
 def _warn_of_look_alikes(names: list[Any], warn: Callable[[str], None]) -> None:
     seen: dict[str, Any] = {}
     for name in names:
         if (other := seen.setdefault(_plain(name), name)) is not name:
-            warn(f"{other!r:.60} and {name!r:.60} look alike, but are two classes")
+            warn(f"{other!r:.60} and {name!r:.60} look alike, but are kept apart")
             return

@@ -73,6 +73,11 @@ def read_graph(
             core, ids, description, warnings = read_edges(
                 file.for_core(), reading, directed, min_weight, options
             )
+        if file.suffix == ".mtx" and not description.startswith("Matrix Market"):
+            raise InputError(
+                f"{file.name}: the first line must start with %%MatrixMarket; if this is a plain "
+                "edge list, give it another extension"
+            )
         graph = Graph._from_core(core, ids_from(ids), bool(directed) or not core.symmetric)
         for warning in warnings:
             file.warn(warning)
@@ -159,7 +164,7 @@ def read_sets(
     reading = Reading(*picks, sep=sep, header=header, encoding=encoding)
     with file.named_in_errors():
         pairs = read_pairs(file, reading, ids, "gmt" if file.suffix == ".gmt" else "sets")
-        sets = to_sets(pairs)
+        sets = to_sets(pairs, file.warn)
     members = counted(sum(map(len, sets.values())), "member")
     file.log(f"{counted(len(sets), 'set')}, {members} ({pairs.description})")
     return sets

@@ -70,11 +70,16 @@ def read_pairs(
         in_graph = np.append(ids.find(pairs.nodes) >= 0, False)[pairs.node_codes]
         if not in_graph[pairs.class_codes >= 0].any():
             _explain_no_match(pairs, ids, must_match=kind == "labels")
-    if _starts_with_header(pairs, in_graph):
-        names = examples([pairs.nodes[pairs.node_codes[0]], pairs.classes[pairs.class_codes[0]]])
-        note = f"; header {names}" if pairs.first_row == "likely data" else ""
-        rest = {name: getattr(pairs, name)[1:] for name in ("node_codes", "class_codes", "lines")}
-        pairs = replace(pairs, description=pairs.description + note, **rest)
+    if (row := _find_header(pairs, in_graph)) is not None:
+        names = [pairs.nodes[pairs.node_codes[row]], pairs.classes[pairs.class_codes[row]]]
+        note = f"; header {examples(names)}" if pairs.first_row == "likely data" else ""
+        pairs = replace(
+            pairs,
+            node_codes=pairs.node_codes[row + 1 :],
+            class_codes=pairs.class_codes[row + 1 :],
+            lines=pairs.lines[row + 1 :],
+            description=pairs.description + note,
+        )
     if not len(pairs.lines):
         raise InputError("the file has no rows of data")
     return pairs
@@ -125,22 +130,26 @@ def _explain_no_match(pairs: Pairs, ids: Ids, *, must_match: bool) -> None:
         )
 
 
-def _starts_with_header(pairs: Pairs, in_graph: NDArray[np.bool_] | None) -> bool:
-    """A header's class occurs nowhere else, and its node is not in the graph."""
-    if pairs.first_row == "data" or not len(pairs.lines) or pairs.class_codes[0] < 0:
-        return False
+def _find_header(pairs: Pairs, in_graph: NDArray[np.bool_] | None) -> int | None:
+    """The row of a header. Its class occurs nowhere else, and its node is not in the graph.
+
+    One row without a class may stand above it, as a title.
+    """
+    row = 1 if in_graph is not None and pairs.class_codes[0] < 0 else 0
+    if pairs.first_row == "data" or row >= len(pairs.lines) or pairs.class_codes[row] < 0:
+        return None
     counts = np.bincount(pairs.class_codes[pairs.class_codes >= 0])
-    if counts[pairs.class_codes[0]] > 1:
-        return False
+    if counts[pairs.class_codes[row]] > 1:
+        return None
     if in_graph is not None:
-        return not in_graph[0]
-    others = np.delete(counts, pairs.class_codes[0])
-    others = others[others > 0]
-    name = pairs.classes[pairs.class_codes[0]]
+        return None if in_graph[: row + 1].any() else row
+    if pairs.first_row == "likely header":
+        return 0
+    name, others = pairs.classes[pairs.class_codes[0]], np.delete(counts, pairs.class_codes[0])
     is_word = len(name) > 1 and not any(map(str.isdigit, name))
-    if pairs.first_row == "likely data" and is_word and len(others) > 1 and others.min() > 1:
+    if is_word and (others > 1).sum() > 1 and not (others == 1).any():
         raise InputError(
             f"{pairs.place(0)}: {pairs.nodes[0]!r:.60} and {name!r:.60} could be a header or "
             "data; pass graph=, or say which with header=True or header=False"
         )
-    return pairs.first_row == "likely header"
+    return None
