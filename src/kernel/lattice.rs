@@ -2,42 +2,14 @@
 //!
 //! The two directions meet in the middle. The first half of the layers is stored. Each layer t of
 //! the second half is multiplied with layer L - t as it is made, and takes that one's place, so L
-//! steps need L / 2 layers. Where even those do not fit, only checkpoints are stored, and the layers
-//! between two of them are made again when their turn comes.
+//! steps need L / 2 layers. Where even those do not fit, `storage` says which to make again.
 
 use super::lanes::Real;
 use super::layers::{Layer, Layers};
 use super::plane::Plane;
+use super::storage::Storage;
 use crate::error::Result;
 use crate::runtime::Job;
-
-/// Which layers of a run are stored.
-#[derive(Clone, Copy)]
-pub struct Storage {
-    /// The last layer that is made before any is consumed.
-    middle: usize,
-    /// Every layer whose step is a multiple of this is stored, and so are the last this many.
-    stride: usize,
-}
-
-impl Storage {
-    /// For a run that reports at these ascending lengths. With checkpoints, there must be just one.
-    pub fn new(lengths: &[usize], checkpoints: bool) -> Self {
-        let (longest, shorter) = lengths.split_last().expect("a run has a length");
-        let middle = longest.div_ceil(2).max(shorter.last().copied().unwrap_or(0));
-        Self { middle, stride: if checkpoints { middle.isqrt().max(2) } else { 1 } }
-    }
-
-    /// The most layers that exist at once.
-    pub fn peak(self) -> usize {
-        let checkpointed = self.middle / self.stride + self.stride + 1;
-        checkpointed.min(self.middle).max(2)
-    }
-
-    fn keeps(self, step: usize) -> bool {
-        step > 0 && (step.is_multiple_of(self.stride) || step + self.stride > self.middle)
-    }
-}
 
 /// Calls `report(layers, length, visits, returned)` at each of the ascending `lengths`.
 pub fn run<'a, T: Real>(

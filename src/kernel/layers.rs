@@ -239,7 +239,10 @@ impl<'a, T: Real> Layers<'a, T> {
             pushes.into_par_iter().map(|push| self.vectors.execute(push)).collect::<Result<_>>()?;
         let (written, lossy_lanes): (Vec<_>, Vec<u64>) = pushed.into_iter().unzip();
         self.lossy_lanes = lossy_lanes.iter().fold(self.lossy_lanes, |all, lanes| all | lanes);
-        output.rows = Rows::Listed(written.concat().into());
+        // A longer list would cost memory, and save no time.
+        if written.iter().map(Vec::len).sum::<usize>() <= arcs.row_count() / 4 {
+            output.rows = Rows::Listed(written.concat().into());
+        }
         Ok(())
     }
 

@@ -11,7 +11,7 @@
 //! before, over its degree; then the set's own seeds are overwritten, forward with 0 and backward
 //! with 1. That is the mask M.
 //!
-//! `plan` cuts the sets into tiles that fit memory. `lattice` takes one tile through the layers,
+//! `plan` cuts the sets into tiles, as `layout` finds best. `lattice` takes one tile through the layers,
 //! by `push` while they are sparse and by `pull` after that. `visits` is what it hands over.
 //! `trace` takes the same steps from a single node, to explain its betweenness.
 
@@ -19,11 +19,13 @@ mod betweenness;
 pub(crate) mod lanes;
 mod lattice;
 mod layers;
+mod layout;
 mod plan;
 mod plane;
 mod pull;
 mod push;
 mod seeds;
+mod storage;
 mod tile;
 mod trace;
 mod visits;

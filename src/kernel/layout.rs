@@ -1,0 +1,94 @@
+//! Chooses the fastest way to run that fits in memory.
+//!
+//! With many tiles each thread takes whole tiles. With few, or with memory for few, the threads
+//! share the rows of each. When one lattice does not fit, tiles get narrower, or layers are made
+//! again from checkpoints, whichever costs less. No choice changes a bit of the answer.
+
+use super::lanes::{HubSum, ROW_BYTES};
+use super::storage::Storage;
+use crate::graph::Graph;
+
+/// With fewer tiles than this for each thread, some would sit idle at the end.
+const TILES_PER_WORKER: usize = 6;
+/// The time of a step on a large graph for each of `ROW_BYTES`, relative to the others.
+const STEP_COSTS: [usize; 3] = [10, 7, 4];
+/// Bytes for each row in the lists and marks that a step needs besides its planes.
+const SCRATCH_BYTES: usize = 6;
+
+pub struct Layout {
+    pub row_bytes: usize,
+    pub workers: usize,
+    /// One run serves all lengths, unless layers are dropped. Then each length has its own.
+    pub runs: Vec<Storage>,
+}
+
+impl Layout {
+    /// The fastest layout that takes at most `budget` bytes, or else the leanest.
+    pub fn choose<T>(graph: &Graph, set_count: usize, lengths: &[usize], budget: usize) -> Self {
+        let widest = fitted_row_bytes::<T>(graph, set_count);
+        let tiles = |row_bytes| set_count.div_ceil(tile_width::<T>(graph, row_bytes));
+        let one_worker = |row_bytes| {
+            let whole = Self { row_bytes, workers: 1, runs: vec![Storage::whole(lengths)] };
+            let Some(excess) = whole.bytes(graph).checked_sub(budget).filter(|&excess| excess > 0)
+            else {
+                return whole;
+            };
+            let layer_bytes = (sides(graph) * plane_bytes(graph, row_bytes)).max(1);
+            let layers = whole.runs[0].peak.saturating_sub(excess.div_ceil(layer_bytes));
+            Self {
+                runs: lengths.iter().map(|&length| Storage::within(length, layers)).collect(),
+                ..whole
+            }
+        };
+        let widths = ROW_BYTES.into_iter().zip(STEP_COSTS).filter(|&(bytes, _)| bytes <= widest);
+        let fitting = widths.map(|(bytes, cost)| (one_worker(bytes), tiles(bytes) * cost));
+        let fitting = fitting.filter(|(layout, _)| layout.bytes(graph) <= budget);
+        let Some((fastest, _)) = fitting.min_by_key(|(layout, cost)| cost * layout.steps(lengths))
+        else {
+            return one_worker(ROW_BYTES[ROW_BYTES.len() - 1]);
+        };
+        let useful = rayon::current_num_threads().min(tiles(fastest.row_bytes) / TILES_PER_WORKER);
+        Self { workers: useful.min(budget / fastest.bytes(graph).max(1)).max(1), ..fastest }
+    }
+
+    pub fn bytes(&self, graph: &Graph) -> usize {
+        let planes = self.plane_count(graph).saturating_mul(plane_bytes(graph, self.row_bytes));
+        let scratch = graph.node_count() * SCRATCH_BYTES + graph.hub_count() * size_of::<HubSum>();
+        planes.saturating_add(scratch).saturating_mul(self.workers)
+    }
+
+    /// A worker's layers, and one plane for the visits.
+    pub fn plane_count(&self, graph: &Graph) -> usize {
+        self.runs.iter().map(|run| run.peak).max().unwrap_or(0) * sides(graph) + 1
+    }
+
+    /// Each run's storage, with the lengths that it reports at.
+    pub fn runs<'a>(&self, lengths: &'a [usize]) -> impl Iterator<Item = (Storage, &'a [usize])> {
+        self.runs.iter().copied().zip(lengths.chunks(lengths.len() / self.runs.len()))
+    }
+
+    fn steps(&self, lengths: &[usize]) -> usize {
+        self.runs(lengths).map(|(run, lengths)| lengths[lengths.len() - 1] + run.dropped()).sum()
+    }
+}
+
+/// The number of sets in a tile.
+pub fn tile_width<T>(graph: &Graph, row_bytes: usize) -> usize {
+    row_bytes / size_of::<T>() * sides(graph) / 2
+}
+
+/// The narrowest rows that hold this many columns, or else the widest.
+pub fn fitted_row_bytes<T>(graph: &Graph, columns: usize) -> usize {
+    let fits = |&bytes: &usize| tile_width::<T>(graph, bytes) >= columns;
+    ROW_BYTES.into_iter().rfind(fits).unwrap_or(ROW_BYTES[0])
+}
+
+/// The planes in a layer.
+fn sides(graph: &Graph) -> usize {
+    if graph.is_symmetric() { 1 } else { 2 }
+}
+
+/// A plane may also list a quarter of its rows.
+fn plane_bytes(graph: &Graph, row_bytes: usize) -> usize {
+    graph.node_count() * (row_bytes + 1)
+}
