@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from strategies import hubby_graph, leaky_cycle, path_graph, problems, random_sets
 
 import dwalks
@@ -108,6 +109,13 @@ def test_any_budget_that_is_accepted_gives_the_same_bits(directed, length):
     for budget in np.geomspace(least, least * 12, 12):
         scores = dwalks.betweenness(graph, sets, length, max_memory=int(budget))
         np.testing.assert_array_equal(scores, expected)
+
+
+def test_grouping_rows_by_community_changes_no_bit():
+    # Two copies of a graph are two communities, and together large enough to be grouped.
+    half, sets = hubby_graph(140_000, 4), random_sets(140_000, 2, 900)
+    both = dwalks.betweenness(sparse.block_diag([half, half]), sets, 6)
+    np.testing.assert_array_equal(both[:140_000], dwalks.betweenness(half, sets, 6))
 
 
 def test_a_hub_of_a_million_leaves_keeps_its_precision():

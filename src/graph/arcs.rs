@@ -9,7 +9,8 @@ use super::Csr;
 use super::csr::row_tasks;
 use super::order::Order;
 use crate::error::Result;
-use crate::runtime::{Job, memory};
+use crate::runtime::Job;
+use crate::runtime::memory::{self, prefetch};
 
 /// Invariant, on which unchecked reads rely: every target is less than the number of rows. The
 /// fields are private and never change, and each target was read from `Order::rows`.
@@ -140,7 +141,14 @@ impl<'a> Shuffle<'a> {
         }
         parts.into_par_iter().zip(&self.tasks).try_for_each(|(part, rows)| {
             let mut filled = 0;
-            for &pick in &self.picks[rows.clone()] {
+            let picks = &self.picks[rows.clone()];
+            for (index, &pick) in picks.iter().enumerate() {
+                if let Some(&later) = picks.get(index + 24) {
+                    prefetch(self.from, later as usize);
+                    let sooner = self.from[picks[index + 12] as usize] as usize;
+                    prefetch(values, sooner);
+                    prefetch(values, sooner + 64 / size_of::<T>());
+                }
                 let row = &values
                     [self.from[pick as usize] as usize..self.from[pick as usize + 1] as usize];
                 part[filled..filled + row.len()].copy_from_slice(row);

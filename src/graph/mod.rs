@@ -1,11 +1,12 @@
 //! The validated, immutable graph.
 //!
-//! Callers number their *nodes* 0..n. Inside, each node has a *row*, and rows go from the busiest
-//! node to the least busy: the rows that are read most share cache lines and pages, and neighbouring
-//! rows are equally long, so the loop over a row's arcs is predicted. A row lists its arcs in
-//! ascending order of node, so sums over them do not depend on this renumbering.
+//! Callers number their *nodes* 0..n. Inside, each node has a *row*, which `order` chooses so that
+//! rows that are read together share pages, and so that neighbouring rows are equally long, which
+//! lets the processor predict the loop over a row's arcs. A row lists its arcs in ascending order of
+//! node, so sums over them do not depend on this renumbering.
 
 mod arcs;
+mod communities;
 mod csr;
 pub mod edges;
 mod order;
@@ -41,7 +42,7 @@ impl Graph {
         let scale = WeightScale::normalise(&mut csr.weights)?;
         let is_symmetric = is_known_symmetric || csr.is_symmetric();
         let transpose = if is_symmetric { None } else { Some(csr.transpose(job)?) };
-        let order = Order::by_degree(&csr, transpose.as_ref());
+        let order = Order::new(&csr, transpose.as_ref(), job)?;
         let outgoing = Arcs::new(csr, &order, job)?;
         let incoming = transpose.map(|csr| Arcs::new(csr, &order, job)).transpose()?;
         let degrees = outgoing.row_weights();

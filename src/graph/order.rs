@@ -1,7 +1,9 @@
-//! Gives each node a row, busiest first. Nodes of equal degree keep their order, and with it any
-//! locality that the caller's numbering had.
+//! Gives each node a row: hubs first, then community by community, and in each from the busiest
+//! node down. Nodes that tie keep their order, and any locality that the caller's numbering had.
 
-use super::Csr;
+use super::{Csr, communities};
+use crate::error::Result;
+use crate::runtime::Job;
 
 /// From this degree on a node is a hub. A float32 sum of fewer terms is off by under 3e-5.
 const HUB_DEGREE: usize = 1024;
@@ -15,7 +17,7 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn by_degree(outgoing: &Csr, incoming: Option<&Csr>) -> Self {
+    pub fn new(outgoing: &Csr, incoming: Option<&Csr>, job: &Job) -> Result<Self> {
         let degree = |csr: &Csr, node: u32| csr.span(node as usize).len().min(HUB_DEGREE);
         let larger_degree =
             |node| degree(outgoing, node).max(incoming.map_or(0, |csr| degree(csr, node)));
@@ -26,25 +28,29 @@ impl Order {
         }
         nodes = sort_descending(&nodes, larger_degree);
         let hub_count = nodes.partition_point(|&node| larger_degree(node) == HUB_DEGREE);
+        if let Some(communities) = communities::find(outgoing, &nodes, job)? {
+            let grouped = sort_descending(&nodes[hub_count..], |node| communities[node as usize].into());
+            nodes[hub_count..].copy_from_slice(&grouped);
+        }
         let mut rows = vec![0; nodes.len()];
         for (row, &node) in nodes.iter().enumerate() {
             rows[node as usize] = row as u32;
         }
-        Self { nodes, rows, hub_count }
+        Ok(Self { nodes, rows, hub_count })
     }
 }
 
-/// A stable counting sort, for degrees up to `HUB_DEGREE`.
-fn sort_descending(nodes: &[u32], degree: impl Fn(u32) -> usize) -> Vec<u32> {
+/// A stable counting sort, for keys up to `HUB_DEGREE`.
+fn sort_descending(nodes: &[u32], key: impl Fn(u32) -> usize) -> Vec<u32> {
     let mut next = [0; HUB_DEGREE + 1];
-    nodes.iter().for_each(|&node| next[degree(node)] += 1);
+    nodes.iter().for_each(|&node| next[key(node)] += 1);
     let mut start = 0;
     for count in next.iter_mut().rev() {
         start += std::mem::replace(count, start);
     }
     let mut sorted = vec![0; nodes.len()];
     for &node in nodes {
-        let slot = &mut next[degree(node)];
+        let slot = &mut next[key(node)];
         sorted[*slot] = node;
         *slot += 1;
     }
