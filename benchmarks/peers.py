@@ -79,3 +79,32 @@ def graphblas_forms(
     if columns <= 4:
         forms["by column, in place"] = form(columns, "by_col", True, sides)
     return forms
+
+
+def diffusion(adjacency: sparse.csr_array, labels: NDArray[np.int64]) -> Callable[[], object]:
+    """scikit-network's DiffusionClassifier at its defaults."""
+    from sknetwork.classification import DiffusionClassifier
+
+    matrix = sparse.csr_matrix(adjacency)
+    return lambda: DiffusionClassifier().fit_predict(matrix, labels)
+
+
+class ScipyRanks:
+    """The best nodes by betweenness over degree, for blocks of 64 sets at a time."""
+
+    def __init__(self, adjacency: sparse.csr_array) -> None:
+        self.walks = ScipyWalks(adjacency)
+        self.degrees = np.maximum(adjacency.sum(axis=0), 1e-30).astype(np.float32)
+
+    def __call__(
+        self, sets: Sequence[NDArray[np.intp]], length: int, top: int
+    ) -> NDArray[np.floating]:
+        """The `top` scores of each set, best first."""
+        best = []
+        for start in range(0, len(sets), 64):
+            costs = np.divide(
+                self.walks(sets[start : start + 64], length).T, -self.degrees, order="C"
+            )
+            nodes = np.argpartition(costs, top, axis=1)[:, :top]
+            best.append(-np.sort(np.take_along_axis(costs, nodes, axis=1), axis=1))
+        return np.concatenate(best)

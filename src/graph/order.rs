@@ -29,7 +29,8 @@ impl Order {
         nodes = sort_descending(&nodes, larger_degree);
         let hub_count = nodes.partition_point(|&node| larger_degree(node) == HUB_DEGREE);
         if let Some(communities) = communities::find(outgoing, &nodes, job)? {
-            let grouped = sort_descending(&nodes[hub_count..], |node| communities[node as usize].into());
+            let grouped =
+                sort_descending(&nodes[hub_count..], |node| communities[node as usize].into());
             nodes[hub_count..].copy_from_slice(&grouped);
         }
         let mut rows = vec![0; nodes.len()];
