@@ -1,16 +1,8 @@
-"""Times what surrounds the kernel, each path beside what a user would otherwise call.
-
-python benchmarks/surroundings.py [--nodes N] [--only GROUP ...]
-"""
+"""What surrounds the kernel, each path beside what a user would otherwise call."""
 
 from __future__ import annotations
 
-import argparse
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import igraph
@@ -23,17 +15,9 @@ from peers import ScipyWalks
 from scipy import sparse
 
 import dwalks
+from cases import CLASSES, Case, fresh, names
 from dwalks.inputs.labels import resolve_labels
 from dwalks.inputs.sets import resolve_sets
-
-Case = tuple[str, Callable[[], object], str, Callable[[], object]]
-"""A path and its call, then a peer and its call."""
-
-CLASSES = 16
-
-
-def names(count: int) -> pd.Index:
-    return pd.Index([f"account-{node:07}" for node in range(count)])
 
 
 def factorized_csr(source: pd.Series, target: pd.Series) -> sparse.csr_array:
@@ -96,7 +80,7 @@ def objects(nodes: int, _: Path) -> Iterator[Case]:
         "get_adjacency_sparse",
         lambda: other.get_adjacency_sparse("weight"),
     )
-    dense = planted(nodes // 250, nodes // 2, CLASSES)[0].toarray()
+    dense = planted(int(nodes**0.5 * 4), nodes // 2, CLASSES)[0].toarray()
     yield "Graph(dense)", lambda: dwalks.Graph(dense), "csr_array", lambda: sparse.csr_array(dense)
 
 
@@ -199,52 +183,3 @@ def tables(nodes: int, folder: Path) -> Iterator[Case]:
             {k: v.tolist() if v.dtype == object else v for k, v in arrays.items()}
         ),
     )
-
-
-def imports(*_: object) -> Iterator[Case]:
-    def python(*arguments: str) -> Callable[[], object]:
-        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-    numpy = "import numpy", python("-c", "import numpy")
-    yield "import dwalks", python("-c", "import dwalks"), *numpy
-    yield "dwalks --help", python("-m", "dwalks", "--help"), *numpy
-
-
-def fresh(path: Path) -> Path:
-    path.unlink(missing_ok=True)
-    return path
-
-
-def best_seconds(call: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def main() -> None:
-    groups = {
-        group.__name__: group for group in (edges, objects, matrices, labels, tables, imports)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
-    arguments = parser.parse_args()
-    print("| path | ms | peer | ms | ratio |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for group in arguments.only:
-            for path, ours, peer, theirs in groups[group](arguments.nodes, Path(folder)):
-                mine, other = (
-                    1e3 * best_seconds(call, arguments.repeats) for call in (ours, theirs)
-                )
-                print(
-                    f"| {path} | {mine:.1f} | {peer} | {other:.1f} | {other / mine:.1f} |",
-                    flush=True,
-                )
-
-
-if __name__ == "__main__":
-    main()
