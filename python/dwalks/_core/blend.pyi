@@ -1,11 +1,12 @@
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
+
 from dwalks._core.graph import CoreGraph
 from dwalks._core.walks import _Verdict
 from dwalks.inputs.sets import SeedSets
 from dwalks.options import Options
-from numpy.typing import NDArray
 
 __all__ = ["choices", "classify", "deal"]
 

@@ -12,6 +12,7 @@ from dwalks.cli.reporting import reporting
 
 _COMMANDS = [
     "classify",
+    "evaluate",
     "explain",
     "rank",
     "convert",

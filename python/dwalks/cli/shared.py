@@ -15,7 +15,7 @@ import dwalks
 from dwalks.cli import types
 from dwalks.cli.reporting import be_quiet, say
 from dwalks.outputs.atomic import check_writable, refuse_overwriting
-from dwalks.outputs.formats import format_of
+from dwalks.outputs.formats import format_of, picture_format
 
 if TYPE_CHECKING:
     from dwalks.graph.graph import Graph
@@ -30,6 +30,8 @@ __all__ = [
     "labels_options",
     "model_options",
     "output_options",
+    "present",
+    "presentation_options",
     "say",
     "sets_options",
 ]
@@ -105,6 +107,22 @@ def check_output(path: str) -> None:
     check_writable(path)
     for source in _input_paths():
         refuse_overwriting(path, source)
+
+
+def present(result: Any, as_json: bool, plot: str | None) -> None:
+    """Prints a report or an explanation, and draws it if asked."""
+    text = result.to_json(indent=2) if as_json else str(result)
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    if plot is not None:
+        result.plot(plot)
+        say(f"Drew {plot}")
+
+
+def _gather_presentation(values: dict[str, Any]) -> None:
+    if values["plot"] is not None:
+        picture_format(values["plot"])
+        check_output(values["plot"])
 
 
 def _gather_graph(values: dict[str, Any]) -> None:
@@ -258,6 +276,16 @@ compute_options = _bundle(
     click.option(
         "--progress/--no-progress", default=None, help="Progress bars. [default: on a terminal]"
     ),
+)
+
+presentation_options = _bundle(
+    _gather_presentation,
+    click.option(
+        "--plot",
+        type=click.Path(dir_okay=False, readable=False),
+        help="Draw it in a .png, .svg or .pdf file.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON, with every figure in full."),
 )
 
 output_options = _bundle(

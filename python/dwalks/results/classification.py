@@ -169,15 +169,16 @@ def _with_extra_nodes(verdict: Verdict, codes: NDArray[np.int64], priors: Reals)
     if not len(codes):
         return verdict
     is_seed = codes >= 0
-    extra = (
+    extra: tuple[Any, ...] = (
         np.where(is_seed[:, None], codes[:, None] == np.arange(len(priors)), priors),
         codes,
         np.where(is_seed, 1, np.nan),
         np.where(is_seed, _SEED, _UNREACHABLE),
     )
+    owned: tuple[Any, ...] = verdict[:4]
     joined: list[Any] = [
         np.concatenate([own, more], dtype=own.dtype, casting="unsafe")
-        for own, more in zip(verdict[:4], extra, strict=True)
+        for own, more in zip(owned, extra, strict=True)
     ]
     proba, all_codes, confidence, statuses = joined
     return Verdict(proba, all_codes, confidence, statuses, verdict.needed_length)

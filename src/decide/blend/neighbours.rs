@@ -6,14 +6,14 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::table::Table;
+use super::table::{Table, update};
 use super::{Number, Task};
 use crate::error::Result;
 use crate::graph::Arcs;
-use crate::kernel::lanes::{Finisher, RowWork, Vectors, prefetch};
+use crate::kernel::lanes::{Finisher, ROW_BYTES, RowWork, Vectors, load, prefetch};
 
 /// How many arcs ahead to fetch.
-const AHEAD: usize = 32;
+const AHEAD: usize = 48;
 /// Longer sums are made in pieces, or rounding would swallow their later terms.
 const PIECE: usize = 1 << 12;
 
@@ -89,6 +89,7 @@ impl<'a, T: Number> Neighbours<'a, T> {
     }
 }
 
+/// `output` has just these `rows`.
 struct Average<'a, T> {
     neighbours: &'a Neighbours<'a, T>,
     input: &'a Table<T>,
@@ -100,60 +101,73 @@ impl<T: Number> RowWork<T> for Average<'_, T> {
     type Output = bool;
 
     #[inline(always)]
-    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> bool {
-        let Neighbours { sides, inverse_degrees, .. } = self.neighbours;
-        let (input, stride) = (self.input.values(), self.input.stride);
-        let mut finisher = Finisher::new(simd);
-        for (row, output) in self.rows.zip(self.output.chunks_exact_mut(stride)) {
-            for (tile, output) in output.chunks_exact_mut(V::LEN).enumerate() {
-                let input = &input[tile * V::LEN..];
-                let mut total = V::splat(simd, T::default());
-                for arcs in sides {
-                    let Range { mut start, end } = arcs.span(row);
-                    while start < end {
-                        let piece = start..end.min(start + PIECE);
-                        start = piece.end;
-                        total += sum::<T, S, V>(simd, arcs, piece, input, stride);
-                    }
-                }
-                finisher.finish(total, inverse_degrees[row]).store_slice(output);
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(mut self, simd: S) -> bool {
+        self.output.fill(T::default());
+        for arcs in &self.neighbours.sides {
+            match T::weights(arcs) {
+                Some(weights) => self.add::<S, V, true>(simd, arcs, weights),
+                None => self.add::<S, V, false>(simd, arcs, &[]),
+            }
+        }
+        let mut finisher = Finisher::<V>::new(simd);
+        let inverse_degrees = &self.neighbours.inverse_degrees[self.rows];
+        for (sums, &inverse) in self.output.chunks_exact_mut(self.input.stride).zip(inverse_degrees)
+        {
+            for sums in sums.chunks_exact_mut(V::LEN) {
+                finisher.finish(V::from_slice(simd, sums), inverse).store_slice(sums);
             }
         }
         finisher.lossy_lanes() != 0
     }
 }
 
-#[inline(always)]
-fn sum<T: Number, S: Simd, V: SimdFloat<S, Element = T>>(
-    simd: S,
-    arcs: &Arcs,
-    span: Range<usize>,
-    input: &[T],
-    stride: usize,
-) -> V {
-    let all = arcs.targets();
-    let targets = &all[span.clone()];
-    let ahead = &all[(span.start + AHEAD).min(all.len() - targets.len())..][..targets.len()];
-    let mut sum = V::splat(simd, T::default());
-    // A macro, since a closure might not be inlined.
-    macro_rules! value {
-        ($arc:ident) => {{
-            prefetch(input, ahead[$arc] as usize * stride);
-            let start = targets[$arc] as usize * stride;
-            V::from_slice(simd, &input[start..start + V::LEN])
-        }};
-    }
-    match T::weights(arcs) {
-        Some(weights) => {
-            for (arc, &weight) in weights[span].iter().enumerate() {
-                sum += value!(arc) * weight;
+impl<T: Number> Average<'_, T> {
+    /// Adds the rows at the ends of `arcs` to the output.
+    #[inline(always)]
+    fn add<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
+        &mut self,
+        simd: S,
+        arcs: &Arcs,
+        weights: &[T],
+    ) {
+        let (input, stride, all) = (self.input.values(), self.input.stride, arcs.padded_targets());
+        let spans = arcs.offsets()[self.rows.start..=self.rows.end].windows(2);
+        let spans = spans.map(|span| span[0] as usize..span[1] as usize);
+        let rows = spans.zip(self.output.chunks_exact_mut(stride));
+        let weighed = |value: V, weight: Option<&T>| match weight {
+            Some(&weight) if WEIGHTED => value * weight,
+            _ => value,
+        };
+        // Rows go from the busiest down, so the first of a task speaks for the rest.
+        if stride == V::LEN && arcs.span(self.rows.start).len() <= PIECE {
+            for (span, output) in rows {
+                let (targets, later) =
+                    (&all[span.clone()], &all[span.start + AHEAD..][..span.len()]);
+                let mut sum = V::from_slice(simd, output);
+                for ((&target, &later), arc) in targets.iter().zip(later).zip(span) {
+                    prefetch(input, later as usize * V::LEN);
+                    sum += weighed(load(simd, input, target as usize), weights.get(arc));
+                }
+                sum.store_slice(output);
+            }
+            return;
+        }
+        let line = ROW_BYTES[0] / size_of::<T>();
+        let mut piece = vec![T::default(); stride];
+        for (span, output) in rows {
+            for arc in span.clone() {
+                let later = all[arc + AHEAD / 2] as usize * stride;
+                (later..later + stride).step_by(line).for_each(|index| prefetch(input, index));
+                let row = input[all[arc] as usize * stride..][..stride].chunks_exact(V::LEN);
+                for (sum, value) in piece.chunks_exact_mut(V::LEN).zip(row) {
+                    let term = weighed(V::from_slice(simd, value), weights.get(arc));
+                    (V::from_slice(simd, sum) + term).store_slice(sum);
+                }
+                if arc + 1 == span.end || (arc + 1 - span.start).is_multiple_of(PIECE) {
+                    update(output, &piece, |sum, piece| sum + piece);
+                    piece.fill(T::default());
+                }
             }
         }
-        None => {
-            for arc in 0..targets.len() {
-                sum += value!(arc);
-            }
-        }
     }
-    sum
 }

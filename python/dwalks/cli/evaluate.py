@@ -1,0 +1,47 @@
+"""`dwalks evaluate`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import dwalks
+from dwalks.cli import shared
+
+
+@click.command(short_help="Measure how well the graph predicts the known labels.")
+@shared.presentation_options
+@click.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="The labelled nodes are hidden in this many parts, one at a time.",
+)
+@shared.model_options
+@shared.graph_options
+@shared.labels_options
+@shared.compute_options
+def evaluate(
+    edges: shared.GraphFile,
+    labels: shared.LabelsFile,
+    length: Any,
+    priors: Any,
+    random_state: int,
+    folds: int,
+    as_json: bool,
+    plot: str | None,
+    compute: dict[str, Any],
+) -> None:
+    """Measure how well the graph predicts the known labels, by cross-validation.
+
+    EDGES, LABELS and their options are those of `dwalks classify`. The report has the accuracy
+    beside that of always giving the largest class, each class's precision and recall, how far the
+    confidence can be trusted, and the accuracy at fixed lengths.
+    """
+    graph = edges.read()
+    options = {"folds": folds, "random_state": random_state, **compute}
+    report = dwalks.evaluate(graph, labels.read(graph), length, priors, **options)
+    shared.present(report, as_json, plot)
