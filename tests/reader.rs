@@ -40,3 +40,12 @@ fn the_ends_of_blocks_change_nothing() {
     }
     assert!(accepted > 300, "only {accepted} texts were accepted");
 }
+
+/// Found by the fuzzer: half a character at the end was an id's end or an error, by block size.
+#[test]
+fn cut_off_utf16_is_refused() {
+    for block_bytes in 1..9 {
+        assert!(!check(b"\xff\xfea\0,\0b\0c", 0, block_bytes));
+        assert!(check(b"\xff\xfea\0,\0\x0e\xe7", 0, block_bytes));
+    }
+}

@@ -219,6 +219,7 @@ REFUSALS = [
     ((CSV + "é,a,1\n").encode("latin-1"), {}, "line 4.*--encoding"),
     (b"a,\x81\n", {"encoding": "shift_jis"}, "line 1.*not Shift_JIS"),
     (CSV.encode("utf-16-le"), {}, "--encoding utf-16le"),
+    ("a,b\nb,c".encode("utf-16")[:-1], {}, "line 2.*not UTF-16LE"),
     (b"PK\x03\x04....", {}, "spreadsheet"),
     ('<?xml version="1.0"?>\n<graphml a="b">\n', {}, "XML"),
     ("graph [\n  node [\n", {}, "GML"),

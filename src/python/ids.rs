@@ -1,13 +1,13 @@
 //! Text ids, which become Python strings only on demand.
 
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::call::Control;
-use crate::error::{Error, Result};
-use crate::read::ids::{ABSENT, Interner, TextIds, Texts};
+
+use crate::read::ids::{ABSENT, TextIds, Texts};
 
 #[pymodule]
 pub mod ids {
@@ -17,9 +17,6 @@ pub mod ids {
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Parts<'py> = (PyReadonlyArray1<'py, u8>, PyReadonlyArray1<'py, u64>);
-
-/// Rows between two looks at Ctrl-C.
-const STRIDE: usize = 1 << 16;
 
 #[pyclass(frozen, name = "TextIds", module = "dwalks._core.ids")]
 pub struct PyTextIds(pub TextIds);
@@ -50,46 +47,12 @@ fn to_list<'py, 'a>(
     PyList::new(py, strings.collect::<PyResult<Vec<_>>>()?)
 }
 
-/// Numbers the texts of equally long columns, reading them row by row.
-fn intern(py: Python<'_>, columns: &[Texts]) -> PyResult<(Texts, Vec<Vec<i32>>)> {
-    Control::default().run(py, |job| {
-        let rows = columns.first().map_or(0, Texts::len);
-        if columns.iter().any(|column| column.len() != rows) {
-            return Err(Error::Input("the columns must be equally long".into()));
-        }
-        let mut interner = Interner::default();
-        let mut codes: Vec<_> = columns.iter().map(|_| Vec::with_capacity(rows)).collect();
-        let mut turns = (0..columns.len()).cycle();
-        (0..rows).step_by(STRIDE).try_for_each(|start| -> Result<()> {
-            let cells = (start..rows.min(start + STRIDE))
-                .flat_map(|row| columns.iter().map(move |column| column.get(row)));
-            interner.add(cells, |code| codes[turns.next().unwrap_or(0)].push(code as i32))?;
-            job.check()
-        })?;
-        Ok((interner.finish(), codes))
-    })
-}
-
 #[pymethods]
 impl PyTextIds {
     #[new]
     fn new(ids: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let (distinct, codes) = intern(ids.py(), &[column(ids)?])?;
-        if let Some((&code, _)) = codes[0].iter().zip(0..).find(|&(&code, row)| code != row) {
-            let id = String::from_utf8_lossy(distinct.get(code as usize));
-            return Err(Error::Input(format!("the node {id:?} is named twice")).into());
-        }
-        Ok(distinct.into())
-    }
-
-    #[staticmethod]
-    fn intern<'py>(
-        py: Python<'py>,
-        columns: Vec<Bound<'py, PyAny>>,
-    ) -> PyResult<(Self, Vec<Array<'py, i32>>)> {
-        let columns = columns.iter().map(column).collect::<PyResult<Vec<_>>>()?;
-        let (distinct, codes) = intern(py, &columns)?;
-        Ok((distinct.into(), codes.into_iter().map(|codes| codes.into_pyarray(py)).collect()))
+        let texts = column(ids)?;
+        Control::default().run(ids.py(), |job| TextIds::distinct(&texts, job).map(Self))
     }
 
     #[staticmethod]

@@ -96,7 +96,7 @@ impl Finder<'_> {
                 && at == 0
                 && row.width == 1
                 && is_quoted(row)
-                && body.0.iter().all(|row| row.width == 2 && is_quoted(row));
+                && body.rows().all(|row| row.width == 2 && is_quoted(row));
             (has_expected_names(&row.cells, self.kind, self.picks) && !is_words
                 || body.is_numbered_by(row)
                 || is_from_r)
@@ -133,11 +133,11 @@ impl Finder<'_> {
                 // `user1 user2` is an edge if `user3` comes later.
                 let has_siblings = |column: usize| {
                     let is_sibling =
-                        |other: &&Row| Name::new(other.cell(column)).stem() == names[column].stem();
-                    !names[column].stem().is_empty() && body.0.iter().any(is_sibling)
+                        |other: &Row| Name::new(other.cell(column)).stem() == names[column].stem();
+                    !names[column].stem().is_empty() && body.rows().any(is_sibling)
                 };
                 let is_letter =
-                    |other: &&Row| other.cell(0).len() == 1 && !looks_numeric(other.cell(0));
+                    |other: &Row| other.cell(0).len() == 1 && !looks_numeric(other.cell(0));
                 let names_a_detail = |(column, name): (usize, &Name)| {
                     let is_detail = name.is_detail() && row.cell(column).len() > 2
                         || name.weight_rank() == Some(0);
@@ -149,7 +149,7 @@ impl Finder<'_> {
                 find_ends(&names).is_some_and(|ends| {
                     ends.kind == EndsKind::Usual
                         && !has_siblings(ends.source)
-                        && !(row.cell(0).len() == 1 && body.0.iter().any(is_letter))
+                        && !(row.cell(0).len() == 1 && body.rows().any(is_letter))
                 }) || names.iter().all(Name::is_familiar)
                     || names.len() > 2 && names.iter().enumerate().any(names_a_detail)
             }
@@ -212,24 +212,25 @@ impl Finder<'_> {
         is_gap(at) && !is_gap(at + 1)
     }
 
-    /// The rows below `at`, without comments and copies of that row.
     fn body(&self, at: usize) -> Body<'_> {
-        let rows = &self.sample.rows;
-        Body(
-            rows[at + 1..]
-                .iter()
-                .filter(|row| !row.is_marked && row.cells != rows[at].cells)
-                .collect(),
-        )
+        Body { below: &self.sample.rows[at + 1..], top: &self.sample.rows[at] }
     }
 }
 
 /// Rows taken to be data, with which to compare a row above them.
-struct Body<'a>(Vec<&'a Row>);
+struct Body<'a> {
+    below: &'a [Row],
+    top: &'a Row,
+}
 
 impl Body<'_> {
+    /// Without comments, and without copies of the row above.
+    fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.below.iter().filter(|row| !row.is_marked && row.cells != self.top.cells)
+    }
+
     fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.0.iter().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
+        self.rows().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
     }
 
     fn all(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
@@ -264,7 +265,7 @@ impl Body<'_> {
             let style = word_style(row.cell(column));
             style.is_some() && self.all(column, |cell| word_style(cell) != style)
         };
-        let is_enough = self.0.len() >= 3;
+        let is_enough = self.rows().nth(2).is_some();
         (2..row.cells.len().min(20)).any(above_numbers)
             || above_numbers(0) && above_numbers(1)
             || is_enough
@@ -280,7 +281,7 @@ impl Body<'_> {
         let is_text = |column| self.all(column, |cell| !looks_numeric(cell));
         row.cells.len() > 1
             && numbers.zip(0..).all(|(number, expected)| number == Some(expected))
-            && (has_index || is_text(0) && self.0.len() > 1)
+            && (has_index || is_text(0) && self.rows().nth(1).is_some())
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
+use super::fault::show;
 use super::index::Index;
 use crate::error::Result;
 use crate::limits::MAX_NODES;
 use crate::refuse;
+use crate::runtime::Job;
 
 pub use super::index::ABSENT;
 
@@ -67,11 +69,6 @@ impl Texts {
         self.bytes.extend_from_slice(text);
         self.offsets.push(self.bytes.len() as u64);
     }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.offsets.truncate(1);
-    }
 }
 
 impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
@@ -92,6 +89,23 @@ impl TextIds {
     /// The texts must differ from each other.
     pub fn new(texts: Texts) -> Self {
         Self { texts, index: OnceLock::new() }
+    }
+
+    /// Refuses a text that occurs twice.
+    pub fn distinct(texts: &Texts, job: &Job) -> Result<Self> {
+        let (mut interner, mut ids) = (Interner::default(), texts.iter());
+        while ids.len() > 0 {
+            job.check()?;
+            let (mut expected, mut repeated) = (interner.texts.len() as u32, None);
+            interner.add(ids.by_ref().take(1 << 16), |position| {
+                repeated = repeated.or((position != expected).then_some(position));
+                expected += 1;
+            })?;
+            if let Some(position) = repeated {
+                refuse!("the node {} is named twice", show(interner.texts.get(position as usize)));
+            }
+        }
+        Ok(Self { texts: interner.texts, index: interner.index.into() })
     }
 
     pub fn texts(&self) -> &Texts {

@@ -1,7 +1,7 @@
 //! A file, a pipe or a buffer as blocks of whole lines of UTF-8.
 
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::PathBuf;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -66,24 +66,25 @@ impl<'a> Blocks<'a> {
             }
             Source::Bytes(bytes) => Box::new(Cursor::new(bytes)),
         };
-        let mut magic = Vec::new();
-        reader.by_ref().take(8).read_to_end(&mut magic)?;
+        let magic = peek(&mut reader, 8)?;
         if let Some((_, what)) = NOT_TEXT.iter().find(|(start, _)| magic.starts_with(start)) {
             refuse!("this is not text: it is {what}");
         }
         let compressed = magic.starts_with(GZIP_MAGIC);
-        reader = Box::new(Cursor::new(magic).chain(reader));
+
         if compressed {
             reader = Box::new(MultiGzDecoder::new(reader));
         }
+        let start = peek(&mut reader, 3).map_err(|error| explain(error, compressed))?;
+        let encoding = Encoding::for_bom(&start).map_or(encoding, |(encoding, _)| encoding);
         // UTF-8 passes through untouched, so that a bad byte can be reported with its line.
-        let reader = DecodeReaderBytesBuilder::new()
+        let decoder = DecodeReaderBytesBuilder::new()
             .encoding((encoding != UTF_8).then_some(encoding))
-            .utf8_passthru(encoding == UTF_8)
+            .utf8_passthru(true)
             .strip_bom(true)
-            .bom_override(true)
             .build(reader);
-        let reader = Box::new(reader);
+        // Asked for only a few bytes, the decoder can lose the end of the text.
+        let reader = Box::new(BufReader::new(decoder));
         Ok(Self { reader, partial: Vec::new(), block_bytes, compressed, size, encoding, job })
     }
 
@@ -96,7 +97,7 @@ impl<'a> Blocks<'a> {
             let searched = block.len().saturating_sub(1);
             block.reserve(self.block_bytes);
             let read = self.reader.by_ref().take(self.block_bytes as u64).read_to_end(&mut block);
-            if read.map_err(|error| self.explain(error))? == 0 {
+            if read.map_err(|error| explain(error, self.compressed))? == 0 {
                 break;
             }
             // A final CR may be half of a CRLF.
@@ -111,17 +112,28 @@ impl<'a> Blocks<'a> {
 
     /// Puts back the end of what has been handed out.
     pub fn unread(&mut self, text: &[u8]) {
-        let text = [text, &std::mem::take(&mut self.partial)].concat();
-        let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        self.reader = Box::new(Cursor::new(text).chain(rest));
+        put_back(&mut self.reader, [text, &std::mem::take(&mut self.partial)].concat());
     }
+}
 
-    fn explain(&self, error: io::Error) -> Error {
-        if self.compressed && error.raw_os_error().is_none() {
-            return Error::Input(format!("the gzip data is cut off or damaged ({error})"));
-        }
-        error.into()
+/// The first bytes, which the reader will give again.
+fn peek<'a>(reader: &mut Box<dyn Read + Send + 'a>, count: u64) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    reader.by_ref().take(count).read_to_end(&mut start)?;
+    put_back(reader, start.clone());
+    Ok(start)
+}
+
+fn put_back<'a>(reader: &mut Box<dyn Read + Send + 'a>, bytes: Vec<u8>) {
+    let rest = std::mem::replace(reader, Box::new(io::empty()));
+    *reader = Box::new(Cursor::new(bytes).chain(rest));
+}
+
+fn explain(error: io::Error, compressed: bool) -> Error {
+    if compressed && error.raw_os_error().is_none() {
+        return Error::Input(format!("the gzip data is cut off or damaged ({error})"));
     }
+    error.into()
 }
 
 /// Refuses what did not decode, what is not text, and a line past the limit.

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
@@ -20,5 +20,3 @@ class TextIds:
     def to_arrays(self) -> _Arrays: ...
     @staticmethod
     def from_arrays(text: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> TextIds: ...
-    @staticmethod
-    def intern(columns: Sequence[_Column]) -> tuple[TextIds, list[NDArray[np.int32]]]: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -105,6 +106,10 @@ def _convert(values: list[Any], ids: Ids) -> list[Any]:
     if ids.kind == "text":
         return list(map(str, values))
     if ids.kind == "integer":
+        with suppress(TypeError, ValueError):
+            # The usual case, several times as fast as a pattern for each.
+            if (digits := "".join(values)).isascii() and digits.isdigit():
+                return list(map(int, values))
         return list(map(_as_integer, values))
     nodes = ids.to_array().tolist()
     spellings = {str(node): node for node in nodes} | {node: node for node in nodes}
