@@ -46,10 +46,34 @@ impl<T: Real> Verdict<T> {
         sets: &SeedSets,
         priors: &[f64],
         length: usize,
-        mut proba: Array2<T>,
+        proba: Array2<T>,
         job: &Job,
         weigh: impl Fn(usize, &[T], &mut [f64]) -> bool + Sync,
     ) -> Result<Option<Self>> {
+        let mut verdict = Self::label(graph, sets, priors, length, proba, job, weigh)?;
+        let open = verdict.codes.iter().zip(graph.rows()).filter(|(code, _)| **code < 0);
+        let open: Vec<u32> = open.map(|(_, &row)| row).collect();
+        for (row, shortest) in open.iter().zip(reach::shortest_walks(graph, sets, &open, job)?) {
+            if shortest as usize <= length {
+                return Ok(None);
+            } else if shortest != NEVER {
+                verdict.statuses[graph.nodes()[*row as usize] as usize] = Status::TooFar as u8;
+                verdict.needed_length = verdict.needed_length.max(shortest);
+            }
+        }
+        Ok(Some(verdict))
+    }
+
+    /// As `decide`, for a `weigh` that returns false only for a node that no walk can reach.
+    pub fn label(
+        graph: &Graph,
+        sets: &SeedSets,
+        priors: &[f64],
+        length: usize,
+        mut proba: Array2<T>,
+        job: &Job,
+        weigh: impl Fn(usize, &[T], &mut [f64]) -> bool + Sync,
+    ) -> Result<Self> {
         let (node_count, class_count) = proba.dim();
         let mut codes = vec![-1; node_count];
         for (code, set) in sets.iter().enumerate() {
@@ -97,19 +121,7 @@ impl<T: Real> Verdict<T> {
                 job.check()
             },
         )?;
-
-        let open = codes.iter().zip(graph.rows()).filter(|(code, _)| **code < 0);
-        let open: Vec<u32> = open.map(|(_, &row)| row).collect();
-        let mut needed_length = 0;
-        for (row, shortest) in open.iter().zip(reach::shortest_walks(graph, sets, &open, job)?) {
-            if shortest as usize <= length {
-                return Ok(None);
-            } else if shortest != NEVER {
-                statuses[graph.nodes()[*row as usize] as usize] = Status::TooFar as u8;
-                needed_length = needed_length.max(shortest);
-            }
-        }
-        Ok(Some(Self { proba, codes, confidence, statuses, needed_length }))
+        Ok(Self { proba, codes, confidence, statuses, needed_length: 0 })
     }
 
     pub fn round<O: Real>(self) -> Verdict<O> {

@@ -95,7 +95,8 @@ class Report:
         right, answered, nodes = answers == truth, answers >= 0, len(truth)
         # Classes that only nodes outside the graph have are left out.
         present = np.flatnonzero(np.bincount(truth))
-        pairs = np.where([truth >= 0, answered], present.searchsorted([truth, answers]), -1)
+        pairs = present.searchsorted(np.stack([truth, answers]))
+        pairs[1, ~answered] = -1
         per_class = _class_scores(pairs, [classes[code] for code in present])
         reliability = _reliability(confidence[answered], right[answered])
         gaps = sum(part.count * abs(part.confidence - part.accuracy) for part in reliability)

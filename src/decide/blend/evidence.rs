@@ -56,7 +56,7 @@ impl<T: Number> Run<'_, T> {
             }
         };
         let Tables { diffusion, spare: [next, _], lossy } = tables;
-        diffusion.each_block(self.task.job, |_, block| block.fill(T::default()))?;
+        diffusion.assign(None);
         release(diffusion);
         *lossy = false;
         for _ in 0..steps {
@@ -176,18 +176,23 @@ impl<T: Number> Run<'_, T> {
         evidence: &mut Table<T>,
         lossy: bool,
     ) -> Result<Option<Vec<Role>>> {
-        let (shares, stride) =
-            (evidence.padded(self.task.shares.iter().copied(), 0.0), evidence.stride);
+        let shares = evidence.padded(self.task.shares.iter().copied(), 0.0);
         let faint = T::round_from(if lossy { TRUST * floor::<T>() } else { 0.0 });
-        let blocks = evidence.each_block(self.task.job, |_, block| {
-            let compare = |row: &mut [T]| {
-                let mean = dot(row, &shares);
-                let scale = if mean > faint { T::round_from(1.0) / mean } else { T::default() };
-                update(row, &shares, |value, _| value * scale);
-                if mean > faint { Role::Voter } else { Role::Silent }
-            };
-            block.chunks_exact_mut(stride).map(compare).collect::<Vec<_>>()
-        })?;
+        let blocks = evidence.each_block(
+            self.task,
+            #[inline(always)]
+            |rows, block, stride| {
+                let mut roles = vec![Role::Silent; rows.len()];
+                for (row, role) in block.chunks_exact_mut(stride).zip(&mut roles) {
+                    let (mean, mut scale) = (dot(row, &shares), T::default());
+                    if mean > faint {
+                        (*role, scale) = (Role::Voter, T::round_from(1.0) / mean);
+                    }
+                    update(row, &shares, |value, _| value * scale);
+                }
+                roles
+            },
+        )?;
         let mut roles = blocks.concat();
         let extended = self.extend(evidence, &mut roles)?;
         if extended && lossy && size_of::<T>() < size_of::<f64>() {

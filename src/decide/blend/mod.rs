@@ -138,7 +138,7 @@ impl Task<'_> {
         }
 
         let Tables { diffusion: mut evidence, spare: [mut scratch, mut logits], lossy } = tables;
-        logits.each_block(job, |_, block| block.fill(T::default()))?;
+        logits.assign(None);
         let mut sink = Sink::Apply { model: &model, logits: &mut logits };
         if !run.observe(sets, &mut evidence, &mut scratch, lossy, &mut sink)? {
             return Ok(None);
@@ -152,13 +152,13 @@ impl Task<'_> {
             weights: model.weights,
         };
         let verdict = self.decide(logits.reorder(graph.rows(), scratch, job)?)?;
-        Ok(verdict.map(|verdict| Blended { verdict: verdict.round(), tuning }))
+        Ok(Some(Blended { verdict: verdict.round(), tuning }))
     }
 
-    fn decide<T: Number>(&self, odds: Array2<T>) -> Result<Option<Verdict<T>>> {
+    fn decide<T: Number>(&self, odds: Array2<T>) -> Result<Verdict<T>> {
         let Self { graph, sets, priors, job, .. } = *self;
         let steps = self.effort.diffusion_steps;
-        Verdict::decide(graph, sets, priors, steps, odds, job, |node, odds: &[T], weights| {
+        Verdict::label(graph, sets, priors, steps, odds, job, |node, odds: &[T], weights| {
             weights.iter_mut().zip(odds).for_each(|(weight, &odds)| *weight = odds.into());
             self.reached[graph.rows()[node] as usize] != reach::NEVER
         })
@@ -214,11 +214,11 @@ impl<T: Number> Run<'_, T> {
     }
 
     fn hold_out(&self, fold: usize, tables: &mut Tables<T>) -> Result<Option<HeldOut>> {
-        let Task { folds, sets, effort, job, .. } = self.task;
+        let Task { folds, sets, effort, .. } = self.task;
         let (kept, hidden) = folds.split(sets, fold);
         self.diffuse(&kept, tables)?;
         let Tables { diffusion, spare: [evidence, scratch], lossy } = tables;
-        evidence.each_block(job, |rows, block| block.copy_from_slice(diffusion.rows(rows)))?;
+        evidence.assign(Some(diffusion));
 
         let shape = (hidden.len(), sets.len(), Model::feature_count(effort));
         let zeros = memory::zeros(shape.0 * shape.1 * shape.2)?;

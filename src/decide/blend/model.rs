@@ -51,23 +51,27 @@ impl Model {
 
     /// Adds the terms that need no walks, and turns the logits into odds against the best class.
     pub fn finish<T: Number>(&self, run: &Run<T>, logits: &mut Table<T>) -> Result<()> {
-        let (task, stride) = (run.task, logits.stride);
+        let task = run.task;
         let offset = |class: usize| match task.sets[class].len() {
             0 => RULED_OUT,
             _ => task.priors[class].ln() + self.biases[class],
         };
         let offsets = logits.padded((0..logits.classes).map(offset), RULED_OUT);
         let slopes = logits.padded(self.slopes.iter().copied(), 0.0);
-        let finish = |rows, block: &mut [T]| {
-            let sizes: &[T] = &run.neighbours.sizes[rows];
-            for (row, &size) in block.chunks_exact_mut(stride).zip(sizes) {
-                update(row, &offsets, |logit, offset| logit + offset);
-                update(row, &slopes, |logit, slope| logit + slope * size);
-                lower_to_zero(row, &slopes);
-            }
-            T::exp_all(task.settings.level, block);
-        };
-        logits.each_block(task.job, finish).map(drop)
+        logits.each_block(
+            task,
+            #[inline(always)]
+            |rows, block, stride| {
+                let sizes = &run.neighbours.sizes[rows];
+                for (row, &size) in block.chunks_exact_mut(stride).zip(sizes) {
+                    update(row, &offsets, |logit, offset| logit + offset);
+                    update(row, &slopes, |logit, slope| logit + slope * size);
+                    lower_to_zero(row);
+                }
+                T::exp_all(task.settings.level, block);
+            },
+        )?;
+        Ok(())
     }
 }
 
@@ -123,16 +127,19 @@ impl<T: Number> Sink<'_, T> {
             Self::Apply { model, logits } => {
                 let weight = |feature: Feature| T::round_from(model.weights[feature as usize]);
                 let (weight, by_size) = (weight(feature), by_size.map_or(T::default(), weight));
-                logits.each_block(run.task.job, |rows, block| {
-                    let values = table.rows(rows.clone()).chunks_exact(table.stride);
-                    let rows = values.zip(&sizes[rows]);
-                    for (logits, (values, &size)) in block.chunks_exact_mut(table.stride).zip(rows)
-                    {
-                        update(logits, values, |logit, value| {
-                            logit + (weight + by_size * size) * value
-                        });
-                    }
-                })?;
+                logits.each_block(
+                    run.task,
+                    #[inline(always)]
+                    |rows, block, stride| {
+                        let values = table.rows(rows.clone()).chunks_exact(stride);
+                        let rows = values.zip(&sizes[rows]);
+                        for (logits, (values, &size)) in block.chunks_exact_mut(stride).zip(rows) {
+                            update(logits, values, |logit, value| {
+                                logit + (weight + by_size * size) * value
+                            });
+                        }
+                    },
+                )?;
             }
         }
         Ok(())

@@ -6,11 +6,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::table::{Table, update};
+use super::table::Table;
 use super::{Number, Task};
 use crate::error::Result;
 use crate::graph::Arcs;
-use crate::kernel::lanes::{Finisher, ROW_BYTES, RowWork, Vectors, load, prefetch};
+use crate::kernel::lanes::{Finisher, RowWork, Vectors, prefetch};
 
 /// How many arcs ahead to fetch.
 const AHEAD: usize = 48;
@@ -102,71 +102,88 @@ impl<T: Number> RowWork<T> for Average<'_, T> {
 
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(mut self, simd: S) -> bool {
-        self.output.fill(T::default());
-        for arcs in &self.neighbours.sides {
-            match T::weights(arcs) {
-                Some(weights) => self.add::<S, V, true>(simd, arcs, weights),
-                None => self.add::<S, V, false>(simd, arcs, &[]),
-            }
-        }
         let mut finisher = Finisher::<V>::new(simd);
-        let inverse_degrees = &self.neighbours.inverse_degrees[self.rows];
-        for (sums, &inverse) in self.output.chunks_exact_mut(self.input.stride).zip(inverse_degrees)
+        let (sides, stride) = (&self.neighbours.sides, self.input.stride);
+        // Rows go from the busiest down, so the first of a task speaks for the rest.
+        if let [arcs] = sides[..]
+            && stride == V::LEN
+            && arcs.span(self.rows.start).len() <= PIECE
         {
-            for sums in sums.chunks_exact_mut(V::LEN) {
-                finisher.finish(V::from_slice(simd, sums), inverse).store_slice(sums);
+            match T::weights(arcs) {
+                Some(weights) => self.narrow::<S, V, true>(simd, arcs, weights, &mut finisher),
+                None => self.narrow::<S, V, false>(simd, arcs, &[], &mut finisher),
             }
+        } else {
+            self.general(simd, &mut finisher);
         }
         finisher.lossy_lanes() != 0
     }
 }
 
 impl<T: Number> Average<'_, T> {
-    /// Adds the rows at the ends of `arcs` to the output.
+    /// For rows of one vector on a symmetric graph, where the loop around the sum counts too.
     #[inline(always)]
-    fn add<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
+    fn narrow<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
         &mut self,
         simd: S,
         arcs: &Arcs,
         weights: &[T],
+        finisher: &mut Finisher<V>,
     ) {
-        let (input, stride, all) = (self.input.values(), self.input.stride, arcs.padded_targets());
+        let (input, all) = (self.input.values(), arcs.padded_targets());
+        assert_eq!(input.len(), arcs.row_count() * V::LEN);
         let spans = arcs.offsets()[self.rows.start..=self.rows.end].windows(2);
-        let spans = spans.map(|span| span[0] as usize..span[1] as usize);
-        let rows = spans.zip(self.output.chunks_exact_mut(stride));
-        let weighed = |value: V, weight: Option<&T>| match weight {
-            Some(&weight) if WEIGHTED => value * weight,
-            _ => value,
-        };
-        // Rows go from the busiest down, so the first of a task speaks for the rest.
-        if stride == V::LEN && arcs.span(self.rows.start).len() <= PIECE {
-            for (span, output) in rows {
-                let (targets, later) =
-                    (&all[span.clone()], &all[span.start + AHEAD..][..span.len()]);
-                let mut sum = V::from_slice(simd, output);
-                for ((&target, &later), arc) in targets.iter().zip(later).zip(span) {
-                    prefetch(input, later as usize * V::LEN);
-                    sum += weighed(load(simd, input, target as usize), weights.get(arc));
-                }
-                sum.store_slice(output);
+        let rows = spans.zip(&self.neighbours.inverse_degrees[self.rows.clone()]);
+        for ((span, &inverse_degree), output) in rows.zip(self.output.chunks_exact_mut(V::LEN)) {
+            let span = span[0] as usize..span[1] as usize;
+            let (targets, later) = (&all[span.clone()], &all[span.start + AHEAD..][..span.len()]);
+            let mut sum = V::splat(simd, T::default());
+            for ((&target, &later), arc) in targets.iter().zip(later).zip(span) {
+                prefetch(input, later as usize * V::LEN);
+                let start = target as usize * V::LEN;
+                // SAFETY: `Arcs` keeps every target below its row count, and `input` has that many
+                // rows, as asserted above.
+                let value =
+                    V::from_slice(simd, unsafe { input.get_unchecked(start..start + V::LEN) });
+                sum += if WEIGHTED { value * weights[arc] } else { value };
             }
-            return;
+            finisher.finish(sum, inverse_degree).store_slice(output);
         }
-        let line = ROW_BYTES[0] / size_of::<T>();
-        let mut piece = vec![T::default(); stride];
-        for (span, output) in rows {
-            for arc in span.clone() {
-                let later = all[arc + AHEAD / 2] as usize * stride;
-                (later..later + stride).step_by(line).for_each(|index| prefetch(input, index));
-                let row = input[all[arc] as usize * stride..][..stride].chunks_exact(V::LEN);
-                for (sum, value) in piece.chunks_exact_mut(V::LEN).zip(row) {
-                    let term = weighed(V::from_slice(simd, value), weights.get(arc));
-                    (V::from_slice(simd, sum) + term).store_slice(sum);
+    }
+
+    #[inline(always)]
+    fn general<S: Simd, V: SimdFloat<S, Element = T>>(
+        &mut self,
+        simd: S,
+        finisher: &mut Finisher<V>,
+    ) {
+        let (input, stride) = (self.input.values(), self.input.stride);
+        for (row, output) in self.rows.clone().zip(self.output.chunks_exact_mut(stride)) {
+            for (start, output) in (0..).step_by(V::LEN).zip(output.chunks_exact_mut(V::LEN)) {
+                let mut total = V::splat(simd, T::default());
+                for arcs in &self.neighbours.sides {
+                    let (all, weights) = (arcs.padded_targets(), T::weights(arcs));
+                    let Range { start: mut first, end } = arcs.span(row);
+                    while first < end {
+                        let (piece, mut sum) =
+                            (first..end.min(first + PIECE), V::splat(simd, T::default()));
+                        first = piece.end;
+                        for arc in piece {
+                            prefetch(input, all[arc + AHEAD] as usize * stride + start);
+                            let value = V::from_slice(
+                                simd,
+                                &input[all[arc] as usize * stride + start..][..V::LEN],
+                            );
+                            sum += if let Some(weights) = weights {
+                                value * weights[arc]
+                            } else {
+                                value
+                            };
+                        }
+                        total += sum;
+                    }
                 }
-                if arc + 1 == span.end || (arc + 1 - span.start).is_multiple_of(PIECE) {
-                    update(output, &piece, |sum, piece| sum + piece);
-                    piece.fill(T::default());
-                }
+                finisher.finish(total, self.neighbours.inverse_degrees[row]).store_slice(output);
             }
         }
     }

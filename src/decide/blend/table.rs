@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayViewMut2, s};
 use rayon::prelude::*;
 
+use super::Task;
 use crate::error::Result;
 use crate::kernel::Real;
 use crate::kernel::lanes::{ROW_BYTES, prefetch};
@@ -81,19 +83,39 @@ impl<T: Real> Table<T> {
         values.into_iter().chain(padding).take(self.stride).map(T::round_from).collect()
     }
 
-    /// Does `work(rows, values)` on blocks of rows, and returns the results in order. The blocks do
-    /// not depend on the number of threads.
+    /// Does `work(rows, values, stride)` on blocks of rows, and returns the results in order. The
+    /// blocks do not depend on the number of threads. An `#[inline(always)]` closure is compiled for
+    /// the chosen instructions, and apart for short rows, whose inner loops then vanish.
     pub fn each_block<R: Send>(
         &mut self,
-        job: &Job,
-        work: impl Fn(Range<usize>, &mut [T]) -> R + Sync,
+        task: &Task,
+        work: impl Fn(Range<usize>, &mut [T], usize) -> R + Sync,
     ) -> Result<Vec<R>> {
         let (stride, rows) = (self.stride, BLOCK.div_ceil(self.stride));
         let blocks = self.values_mut().par_chunks_mut(rows * stride).with_min_len(BLOCKS_PER_TASK);
         let checked = |(index, block): (usize, &mut [T])| {
-            job.check().map(|()| work(index * rows..index * rows + block.len() / stride, block))
+            task.job.check()?;
+            let rows = index * rows..index * rows + block.len() / stride;
+            Ok(dispatch!(task.settings.level, _ => match stride {
+                4 => work(rows, block, 4),
+                8 => work(rows, block, 8),
+                _ => work(rows, block, stride),
+            }))
         };
         blocks.enumerate().map(checked).collect()
+    }
+
+    /// Sets each value to that of `other`, or else to 0.
+    pub fn assign(&mut self, other: Option<&Self>) {
+        const CHUNK: usize = BLOCK * BLOCKS_PER_TASK;
+        self.values_mut().par_chunks_mut(CHUNK).enumerate().for_each(
+            |(index, values)| match other {
+                Some(other) => {
+                    values.copy_from_slice(&other.values()[index * CHUNK..][..values.len()])
+                }
+                None => values.fill(T::default()),
+            },
+        );
     }
 
     /// The table whose row `i` is row `picks[i]`, without padding, in the memory of `spare`.
@@ -123,6 +145,7 @@ impl<T: Real> Table<T> {
 /// Sets each value of a padded row to `work(value, other)`.
 #[inline(always)]
 pub fn update<T: Real>(row: &mut [T], others: &[T], work: impl Fn(T, T) -> T) {
+    let others = &others[..row.len()];
     let ((quads, rest), (other_quads, other_rest)) =
         (row.as_chunks_mut::<4>(), others.as_chunks::<4>());
     for (quad, others) in quads.iter_mut().zip(other_quads) {
@@ -142,6 +165,7 @@ pub fn reduce<T: Real>(
     term: impl Fn(T, T) -> T,
     combine: impl Fn(T, T) -> T,
 ) -> T {
+    let others = &others[..row.len()];
     let ((quads, rest), (other_quads, other_rest)) =
         (row.as_chunks::<4>(), others.as_chunks::<4>());
     let mut partial = [start; 4];
@@ -163,7 +187,7 @@ pub fn dot<T: Real>(row: &[T], others: &[T]) -> T {
 
 /// Subtracts a padded row's largest value from each, so that exponentials cannot overflow.
 #[inline(always)]
-pub fn lower_to_zero<T: Real>(row: &mut [T], any_row: &[T]) {
+pub fn lower_to_zero<T: Real>(row: &mut [T]) {
     let largest = reduce(row, row, row[0], |a, _| a, |a, b| if a > b { a } else { b });
-    update(row, any_row, |value, _| value - largest);
+    row.iter_mut().for_each(|value| *value = *value - largest);
 }

@@ -14,6 +14,8 @@ use crate::error::Result;
 const SHARPNESS: f64 = 2.0;
 /// Less variance than this is not magnified further, so that rounding cannot become an opinion.
 const LEAST_VARIANCE: f64 = 0.0025;
+/// The variance is taken from at least this many rows.
+const VARIANCE_SAMPLE: usize = 1 << 13;
 
 impl<T: Number> Run<'_, T> {
     /// Gives `sink` the log of the compared `evidence`, and then the votes that follow from it.
@@ -50,26 +52,32 @@ impl<T: Number> Run<'_, T> {
     /// Replaces each value by ln(value × factor + `SMOOTHING`), and returns the voters' mean
     /// variance over the classes.
     fn take_logs(&self, roles: &[Role], table: &mut Table<T>, factors: &[f64]) -> Result<f64> {
-        let (stride, classes) = (table.stride, table.classes);
+        let classes = table.classes;
         let factors = table.padded(factors.iter().copied(), 0.0);
         let evenly = table.padded(vec![1.0 / classes as f64; classes], 0.0);
+        let sampling = (roles.len() / VARIANCE_SAMPLE).clamp(1, 16);
         let smoothing = T::round_from(SMOOTHING);
-        let blocks = table.each_block(self.task.job, |rows, block| {
-            for row in block.chunks_exact_mut(stride) {
-                update(row, &factors, |value, factor| value * factor + smoothing);
-            }
-            T::ln_all(self.task.settings.level, block);
-            let (mut variances, mut voters) = (0.0, 0.0);
-            for (row, role) in block.chunks_exact(stride).zip(&roles[rows]) {
-                if *role == Role::Voter {
-                    let mean = dot(row, &evenly);
-                    let square = |value: T, share: T| (value - mean) * (value - mean) * share;
-                    variances += reduce(row, &evenly, T::default(), square, |a, b| a + b).into();
-                    voters += 1.0;
+        let blocks = table.each_block(
+            self.task,
+            #[inline(always)]
+            |rows, block, stride| {
+                for row in block.chunks_exact_mut(stride) {
+                    update(row, &factors, |value, factor| value * factor + smoothing);
                 }
-            }
-            vec![variances, voters]
-        })?;
+                T::ln_all(self.task.settings.level, block);
+                let (mut variances, mut voters) = (0.0, 0.0);
+                for (row, role) in block.chunks_exact(stride).zip(&roles[rows]).step_by(sampling) {
+                    if *role == Role::Voter {
+                        let mean = dot(row, &evenly);
+                        let square = |value: T, share: T| (value - mean) * (value - mean) * share;
+                        variances +=
+                            reduce(row, &evenly, T::default(), square, |a, b| a + b).into();
+                        voters += 1.0;
+                    }
+                }
+                vec![variances, voters]
+            },
+        )?;
         let sums = sum_in_order(blocks);
         Ok(sums[0] / sums[1].max(1.0))
     }
@@ -82,35 +90,39 @@ impl<T: Number> Run<'_, T> {
         table: &mut Table<T>,
         variance: f64,
     ) -> Result<Vec<f64>> {
-        let (stride, classes) = (table.stride, table.classes);
+        let classes = table.classes;
         let gain = T::round_from(SHARPNESS / variance.max(LEAST_VARIANCE).sqrt());
         let log_shares =
             table.padded(self.task.shares.iter().map(|share| share.ln()), 1e3 * LEAST_LOGIT);
-        let blocks = table.each_block(self.task.job, |rows, block| {
-            for row in block.chunks_exact_mut(stride) {
-                update(row, &log_shares, |value, log_share| value * gain + log_share);
-                lower_to_zero(row, &log_shares);
-            }
-            T::exp_all(self.task.settings.level, block);
-            let mut volumes = vec![0.0; stride];
-            let rows = roles[rows.clone()].iter().zip(&self.neighbours.degrees[rows]);
-            for (row, (role, &degree)) in block.chunks_exact_mut(stride).zip(rows) {
-                let total = reduce(row, row, T::default(), |value, _| value, |a, b| a + b);
-                let scale = T::round_from(f64::from(*role == Role::Voter)) / total;
-                update(row, &log_shares, |value, _| value * scale);
-                if let Role::Seed(class) = role {
-                    row[*class as usize] = T::round_from(1.0);
+        let blocks = table.each_block(
+            self.task,
+            #[inline(always)]
+            |rows, block, stride| {
+                for row in block.chunks_exact_mut(stride) {
+                    update(row, &log_shares, |value, log_share| value * gain + log_share);
+                    lower_to_zero(row);
                 }
-                for (volumes, pair) in
-                    volumes.as_chunks_mut::<2>().0.iter_mut().zip(row.as_chunks::<2>().0)
-                {
-                    *volumes = std::array::from_fn(|lane| {
-                        volumes[lane] + pair[lane].into() * degree.into()
-                    });
+                T::exp_all(self.task.settings.level, block);
+                let mut volumes = vec![0.0; stride];
+                let rows = roles[rows.clone()].iter().zip(&self.neighbours.degrees[rows]);
+                for (row, (role, &degree)) in block.chunks_exact_mut(stride).zip(rows) {
+                    let total = reduce(row, row, T::default(), |value, _| value, |a, b| a + b);
+                    let scale = T::round_from(f64::from(*role == Role::Voter)) / total;
+                    update(row, &log_shares, |value, _| value * scale);
+                    if let Role::Seed(class) = role {
+                        row[*class as usize] = T::round_from(1.0);
+                    }
+                    for (volumes, pair) in
+                        volumes.as_chunks_mut::<2>().0.iter_mut().zip(row.as_chunks::<2>().0)
+                    {
+                        *volumes = std::array::from_fn(|lane| {
+                            volumes[lane] + pair[lane].into() * degree.into()
+                        });
+                    }
                 }
-            }
-            volumes
-        })?;
+                volumes
+            },
+        )?;
         let volumes = &sum_in_order(blocks)[..classes];
         let total = volumes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         Ok(volumes.iter().map(|volume| volume / total).collect())
