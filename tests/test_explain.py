@@ -146,7 +146,7 @@ def test_a_hub_counts_every_seed():
     why = dwalks.explain(graph, {leaf: leaf % 3 > 0 for leaf in range(1, 9001)}, 0, 6)
     assert (why.label, len(why.winner.starts), len(why.runner_up.ends)) == (True, 6000, 3000)
     assert [walk.probability for walk in why.winner.walks] == pytest.approx([1 / 6e7] * 5)
-    assert "(5,995 others)" in str(why)
+    assert "(5,995 other seeds)" in str(why)
     assert len(str(why).splitlines()) < 50
 
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from dwalks.extras import require
 from dwalks.outputs.atomic import PathLike, replacing
-from dwalks.outputs.explanation_scene import MOST_WALKS, Gap, Link, Scene, arrange
+from dwalks.outputs.explanation_scene import Gap, Link, Scene
 from dwalks.outputs.explanation_text import headline, percent, quoted
 from dwalks.outputs.formats import picture_format
-from dwalks.words import counted
+from dwalks.results.evidence import OtherSeeds
 
 require("matplotlib", extra="plot")
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _DPI = 144
 _MARGIN, _PADDING, _COLUMN_GAP, _ROW_GAP, _LEAST_WIDTH = 16, 7, 64, 14, 480
-_THINNEST, _THICKEST, _ARROW_WINGS = 0.8, 9.0, 5.0
+_THINNEST, _THICKEST, _ARROW_WINGS = 0.8, 12.0, 5.0
 _INK, _FAINT = "#1a1a1a", "#555555"
 
 
@@ -69,7 +69,7 @@ def plot(explanation: Explanation, path: PathLike | None) -> Figure:
 class _Painter:
     def __init__(self, explanation: Explanation, *, viewer_has_fonts: bool) -> None:
         self.title, self.why = headline(explanation), explanation.hidden or explanation
-        self.scene: Scene = arrange(self.why)
+        self.scene = Scene(self.why)
         self.seeds = {
             node: label for node, label in self.why.seed_labels.items() if node in self.scene.places
         }
@@ -81,6 +81,7 @@ class _Painter:
         self.renderer = FigureCanvasAgg(self.figure).get_renderer()  # type: ignore[no-untyped-call]
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
+        self.gap: float = _COLUMN_GAP
 
     def paint(self) -> Figure:
         boxes = {node: self._box(node) for node in self.scene.places}
@@ -108,14 +109,11 @@ class _Painter:
 
     def _box(self, node: Any) -> _Box:
         is_subject = node == self.why.node
-        name = f"… {counted(node.count, 'node')} …" if isinstance(node, Gap) else str(node)
         colour = "white" if is_subject else _INK
-        texts = [self._text(name, 12 if is_subject else 10, 24, 4, ha="center", color=colour)]
-        evidence = self.evidence.get(self.seeds[node]) if node in self.seeds else None
-        if evidence and evidence.betweenness:
-            starts, ends = (share / evidence.betweenness for share in evidence._shares_of(node))
-            note = f"starts {percent(starts)}, ends {percent(ends)}"
-            texts.append(self._text(note, 7.5, 40, 1, ha="center", color=_FAINT))
+        texts = [self._text(str(node), 12 if is_subject else 10, 24, 4, ha="center", color=colour)]
+        if fractions := self.scene.fractions.get(node):
+            note = "starts {}, ends {}".format(*map(percent, fractions))
+            texts.append(self._text(note, 8, 40, 1, ha="center", color=_FAINT))
         widths, heights = zip(*map(self._size, texts), strict=True)
         return _Box(texts, max(widths) + 2 * _PADDING, sum(heights) + 2 * _PADDING)
 
@@ -146,19 +144,20 @@ class _Painter:
     def _place(self, boxes: dict[Any, _Box]) -> tuple[float, float]:
         """Centres the boxes on the origin, and returns the room that they take."""
         columns = defaultdict(list)
-        for node, (column, row) in self.scene.places.items():
-            columns[column].append((boxes[node], row))
-        x = height = 0.0
-        for _, members in sorted(columns.items()):
+        for node, (column, _) in sorted(self.scene.places.items(), key=lambda item: item[1]):
+            columns[column].append(boxes[node])
+        heights = [sum(box.height + _ROW_GAP for box in stack) for stack in columns.values()]
+        self.gap, x = max(_COLUMN_GAP, max(heights) / 4), 0.0
+        for stack, height in zip(columns.values(), heights, strict=True):
             # Boxes of one width leave the links a clear channel between two columns.
-            width = max(box.width for box, _ in members)
-            pitch = max(box.height for box, _ in members) + _ROW_GAP
-            for box, row in members:
-                box.width, box.x, box.y = width, x + width / 2, row * pitch
-            x, height = x + width + _COLUMN_GAP, max(height, pitch * len(members))
+            width, y = max(box.width for box in stack), (_ROW_GAP - height) / 2
+            for box in stack:
+                box.width, box.x, box.y = width, x + width / 2, y + box.height / 2
+                y += box.height + _ROW_GAP
+            x += width + self.gap
         for box in boxes.values():
-            box.x -= (x - _COLUMN_GAP) / 2
-        return x, height
+            box.x -= (x - self.gap) / 2
+        return x, max(heights)
 
     def _draw_box(self, node: Any, box: _Box) -> None:
         style: dict[str, Any] = {"facecolor": "white", "edgecolor": _FAINT, "linewidth": 0.8}
@@ -166,6 +165,8 @@ class _Painter:
             style = {"facecolor": _INK, "edgecolor": _INK}
         elif node in self.seeds:
             style = _seed_style(self.colours[self.seeds[node]])
+        elif isinstance(node, OtherSeeds):
+            style |= {"edgecolor": self.colours[node.label], "linewidth": 1.4, "linestyle": ":"}
         elif isinstance(node, Gap):
             style["linestyle"] = ":"
         corner = box.x - box.width / 2, box.y - box.height / 2
@@ -178,13 +179,18 @@ class _Painter:
             top -= height
 
     def _draw_link(self, link: Link, boxes: dict[Any, _Box], ports: Any, thickness: float) -> None:
-        ends = []
+        ends, reach = [], self.gap / 2
+        if boxes[link.source].x == boxes[link.target].x:
+            # The further apart in a column, the wider the swing, so that such links nest.
+            reach = min(24 + abs(boxes[link.source].y - boxes[link.target].y) / 8, self.gap * 0.6)
         for end in (0, 1):
             box, (side, offset) = boxes[link[end]], ports[link, end]
             x, y = box.x + side * box.width / 2, box.y + offset
-            ends.append([(x, y), (x + side * _COLUMN_GAP / 2, y)])
-        colour = self.colours[link.label]
-        if self.why.directed:
+            ends.append([(x, y), (x + side * reach, y)])
+        colour: Any = self.colours[link.label]
+        if isinstance(link.source, OtherSeeds):
+            colour = _tint(colour)
+        elif self.why.directed:
             (x, y), side = ends[1][0], ports[link, 1][0]
             base, half = x + side * (6 + thickness / 2), (thickness + _ARROW_WINGS) / 2
             head = [(x, y), (base, y - half), (base, y + half)]
@@ -218,16 +224,12 @@ class _Painter:
             text = f"Seed of class {quoted(label)}"
             handle: Any = Patch(**_seed_style(colour))
             if evidence := self.evidence.get(label):
-                drawn = sum(walk.share for walk in evidence.walks[:MOST_WALKS])
-                text = f"Seeds and walks of class {quoted(label)}: probability "
-                text += f"{percent(evidence.probability)}; " + (
-                    f"the walks drawn are {percent(drawn / evidence.betweenness)} of its betweenness"
-                    if evidence.betweenness
-                    else "no betweenness here"
-                )
+                chance = percent(evidence.probability)
+                text = f"Seeds and walks of class {quoted(label)}, with probability {chance}"
+                text += "" if evidence.betweenness else ", but none at this length"
                 handle = (handle, Line2D([], [], color=colour, linewidth=2.5))
             entries.append((handle, text))
-        if any(node not in self.seeds and node != self.why.node for node in self.scene.places):
+        if set(self.scene.places) - {self.why.node, *self.seeds, *self.scene.fractions}:
             entries.append((Patch(facecolor="white", edgecolor=_FAINT), "Unlabelled node"))
         handles, texts = zip(*entries, strict=True)
         place = {"loc": "upper left", "borderpad": 0, "borderaxespad": 0, "frameon": False}
@@ -238,10 +240,10 @@ class _Painter:
 
     def _caption(self) -> str:
         how_to_read = (
-            f"The likeliest walks from a seed, through the node, to a seed of the same class, at "
-            f"length {self.why.length}. A line is as thick as the share of the evidence that these "
-            "walks carry along it. Each seed says how many of its class's walks through the node, "
-            "drawn or not, it starts and ends."
+            "Drawn are the likeliest walks from a seed, through the node, to a seed of the same "
+            f"class, in at most {self.why.length} steps. A seed shows how many of all such walks of "
+            "its class it starts and ends. A line is as thick as the share of the probability "
+            "that the seeds behind it account for."
         )
         return self.why.reason or how_to_read
 
@@ -254,5 +256,8 @@ def _colours(labels: list[Any]) -> dict[Any, Any]:
 
 
 def _seed_style(colour: str) -> dict[str, Any]:
-    tint = tuple(0.75 + 0.25 * part for part in to_rgb(colour))
-    return {"facecolor": tint, "edgecolor": colour, "linewidth": 1.4}
+    return {"facecolor": _tint(colour), "edgecolor": colour, "linewidth": 1.4}
+
+
+def _tint(colour: str) -> tuple[float, ...]:
+    return tuple(0.75 + 0.25 * part for part in to_rgb(colour))

@@ -4,28 +4,32 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dwalks.extras import require
+from dwalks.results.evidence import Evidence, OtherSeeds
+from dwalks.words import counted
 
 if TYPE_CHECKING:
     from dwalks.results.explanation import Explanation
 
-MOST_WALKS = 12
-"""For each class. More would not be legible."""
-
+# For each class. More would not be legible.
+_MOST_WALKS = 12
 # Of a long way to or from the node, only this many nodes at either end are drawn.
 _KEPT_AT_ENDS = 2
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Nodes in a row that are drawn as one."""
+    """The nodes between two others, drawn as one. The count is that of the likeliest walk."""
 
     ends: frozenset[Any]
-    count: int
+    count: int = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"({counted(self.count, 'node')})"
 
 
 class Link(NamedTuple):
@@ -35,34 +39,46 @@ class Link(NamedTuple):
     """The class whose walks take it."""
 
 
-@dataclass(frozen=True)
 class Scene:
-    places: dict[Any, tuple[int, float]]
-    """Each node's column, and its row from the middle up. The explained node is in column 0."""
-    links: dict[Link, float]
-    """The share of the evidence that the drawn walks carry along each link."""
+    """A class's probability is shared among its seeds, by the walks that they start and end. Each
+    seed's share runs along the drawn walks that join it to the node."""
 
+    def __init__(self, explanation: Explanation) -> None:
+        self._node, self._directed = explanation.node, explanation.directed
+        self.links: dict[Link, float] = {}
+        """The share that runs along each."""
+        self.fractions: dict[Any, tuple[float, float]] = {}
+        """Of its class's walks through the node, those that a seed starts and ends."""
+        if walk := explanation.shortest_walk:
+            self._add(walk, explanation.seed_labels[walk[0]], 0.0)
+        for evidence in explanation.classes:
+            if evidence.betweenness:
+                self._add_class(evidence)
+        self.places = _places(self._node, list(self.links))
+        """Each node's column, which is 0 for the explained one, and its height there."""
 
-def arrange(explanation: Explanation) -> Scene:
-    links: dict[Link, float] = defaultdict(float)
-    for label, path, share in _walks(explanation):
-        steps = []
-        for source, target in pairwise(_abridged(path, explanation.node)):
-            is_reverse = not explanation.directed and Link(target, source, label) in links
-            steps.append(Link(target, source, label) if is_reverse else Link(source, target, label))
-            links[steps[-1]] += 0
-        for link in set(steps):
-            links[link] += share
-    return Scene(_places(explanation.node, list(links)), dict(links))
+    def _add_class(self, evidence: Evidence) -> None:
+        legs = defaultdict(list)
+        for path, _, share in evidence.walks[:_MOST_WALKS]:
+            visit = path.index(self._node)
+            legs[path[0]].append((path[: visit + 1], share))
+            legs[path[-1]].append((path[visit:], share))
+        for seed, (starts, ends) in evidence._fractions(list(legs)).items():
+            self.fractions[seed] = starts, ends
+            own = [((seed, self._node), 1.0)] if isinstance(seed, OtherSeeds) else legs[seed]
+            total = sum(share for _, share in own)
+            for leg, share in own:
+                part = share / total if total else 1 / len(own)
+                self._add(leg, evidence.label, evidence.probability * (starts + ends) / 2 * part)
 
-
-def _walks(explanation: Explanation) -> Iterator[tuple[Any, tuple[Any, ...], float]]:
-    """A class's probability is shared among its walks as its betweenness is."""
-    if walk := explanation.shortest_walk:
-        yield explanation.seed_labels[walk[0]], walk, 0.0
-    for evidence in explanation.classes:
-        for path, _, share in evidence.walks[:MOST_WALKS] if evidence.betweenness else ():
-            yield evidence.label, path, evidence.probability * share / evidence.betweenness
+    def _add(self, path: tuple[Any, ...], label: Any, share: float) -> None:
+        taken = set()
+        for source, target in pairwise(_abridged(path, self._node)):
+            link, reverse = Link(source, target, label), Link(target, source, label)
+            if not self._directed and reverse in self.links:
+                link = reverse
+            self.links[link] = self.links.get(link, 0.0) + share * (link not in taken)
+            taken.add(link)
 
 
 def _abridged(path: tuple[Any, ...], node: Any) -> Iterator[Any]:
@@ -78,12 +94,12 @@ def _abridged(path: tuple[Any, ...], node: Any) -> Iterator[Any]:
 def _places(node: Any, links: list[Link]) -> dict[Any, tuple[int, float]]:
     """A column for each number of hops. The first class's branches go left, and others right."""
     nx = require("networkx", extra="plot")
-    graph = nx.Graph(link[:2] for link in links)
+    graph = nx.Graph()
     graph.add_node(node)
+    graph.add_edges_from(link[:2] for link in links)
     hops = nx.single_source_shortest_path_length(graph, node)
     sides = {node: 0}
-    branches = list(nx.connected_components(graph.subgraph(set(graph) - {node})))
-    for branch in branches:
+    for branch in nx.connected_components(graph.subgraph(set(graph) - {node})):
         classes = Counter(link.label for link in links if {link.source, link.target} & branch)
         is_first = classes.most_common(1)[0][0] == links[0].label
         sides |= dict.fromkeys(branch, -1 if is_first else 1)
@@ -92,10 +108,8 @@ def _places(node: Any, links: list[Link]) -> dict[Any, tuple[int, float]]:
     for member in nx.dfs_preorder_nodes(nx.bfs_tree(graph, node), node):
         columns[sides[member] * hops[member]].append(member)
     layout = nx.multipartite_layout(graph, dict(columns))
-    fullest = max(columns.values(), key=len)
-    pitch = layout[fullest[0]][1] - layout[fullest[1]][1] if len(fullest) > 1 else 1.0
     return {
-        member: (column, float((layout[member][1] - layout[node][1]) / pitch))
+        member: (column, -float(layout[member][1]))
         for column, members in columns.items()
         for member in members
     }

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from dwalks.outputs.preview import html_table, text_table
+from dwalks.outputs.preview import html_table, printed_width, text_table
 from dwalks.words import counted, harmless
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dwalks.results.explanation import Explanation
 
 _LINE = 100
+_ARROW = " -> "
 _LONGEST_PATH = 24
 
 
@@ -22,14 +23,13 @@ class _Heading(NamedTuple):
     text: str
 
 
-class _Paths(NamedTuple):
-    """Apart from tables, whose cells are cut short."""
+class _Listing(NamedTuple):
+    """Rows of numbers that end in a path of ids, under a row of titles. No id is cut short."""
 
-    title: tuple[str, str]
-    rows: list[tuple[str, str]]
+    rows: list[tuple[list[str], list[str]]]
 
 
-_Block: TypeAlias = str | _Heading | _Paths | dict[str, list[Any]]
+_Block: TypeAlias = str | _Heading | _Listing | dict[str, list[Any]]
 
 
 def as_text(explanation: Explanation) -> str:
@@ -37,30 +37,48 @@ def as_text(explanation: Explanation) -> str:
     for block in _blocks(explanation):
         if isinstance(block, dict):
             parts.append(textwrap.indent(text_table(block, limit=None), "  "))
-        elif isinstance(block, _Paths):
-            rows = [block.title, *block.rows]
-            width = max(len(first) for first, _ in rows)
-            parts.append("\n".join(f"  {first:>{width}}  {harmless(path)}" for first, path in rows))
+        elif isinstance(block, _Listing):
+            parts.append("\n".join(_listing_lines(block)))
+        elif isinstance(block, _Heading):
+            parts.append(harmless(block.text))
         else:
-            text = harmless(block if isinstance(block, str) else block.text)
+            text = harmless(block)
             parts.append(textwrap.fill(text, _LINE, break_long_words=False, break_on_hyphens=False))
     return "\n\n".join(parts)
 
 
+def _listing_lines(listing: _Listing) -> Iterator[str]:
+    widths = [max(map(len, cells)) for cells in zip(*(row[0] for row in listing.rows), strict=True)]
+    for numbers, (first, *others) in listing.rows:
+        line = "".join(f"  {cell:>{width}}" for cell, width in zip(numbers, widths, strict=True))
+        indent, line = " " * (len(line) + 3), f"{line}  {harmless(first)}"
+        for name in others:
+            step = f"{_ARROW}{harmless(name)}"
+            if printed_width(line + step) > _LINE:
+                yield line
+                line = indent
+            line += step
+        yield line
+
+
 def as_html(explanation: Explanation) -> str:
-    def tag(name: str, text: str) -> str:
-        return f'<{name} style="text-align: left">{html.escape(harmless(text))}</{name}>'
+    def tag(name: str, text: str, side: str = "left") -> str:
+        return f'<{name} style="text-align: {side}">{html.escape(harmless(text))}</{name}>'
+
+    def row(name: str, numbers: list[str], path: list[str]) -> str:
+        cells = [*(tag(name, cell, "right") for cell in numbers), tag(name, _ARROW.join(path))]
+        return f"<tr>{''.join(cells)}</tr>"
 
     parts = []
     for block in _blocks(explanation):
         if isinstance(block, dict):
             parts.append(html_table(block, limit=None))
-        elif isinstance(block, _Paths):
-            rows = [("th", block.title), *(("td", row) for row in block.rows)]
-            cells = ("".join(tag(name, cell) for cell in row) for name, row in rows)
-            parts.append(f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>")
+        elif isinstance(block, _Listing):
+            head, body = row("th", *block.rows[0]), (row("td", *cells) for cells in block.rows[1:])
+            parts.append(f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>")
         else:
             parts.append(tag("p", block) if isinstance(block, str) else tag("h4", block.text))
+    # The classes keep notebooks from typesetting text between dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
@@ -118,7 +136,7 @@ def _blocks(explanation: Explanation) -> Iterator[_Block]:
         explanation = explanation.hidden
     yield from filter(None, [explanation.reason])
     if walk := explanation.shortest_walk:
-        yield _Paths(("steps", "shortest walk"), [(f"{len(walk) - 1:,}", _path(walk))])
+        yield _Listing([(["steps"], ["shortest walk"]), ([f"{len(walk) - 1:,}"], _names(walk))])
     if not (classes := explanation.classes):
         return
     yield {
@@ -133,8 +151,8 @@ def _blocks(explanation: Explanation) -> Iterator[_Block]:
         else "A probability is in proportion to the class's prior times its betweenness"
     )
     yield (
-        "Betweenness is how often a walk from a seed back to a seed of its class visits this node, "
-        f"at length {explanation.length}. {rule}."
+        "Betweenness is how often this node is visited by a walk from a seed back to a seed of the "
+        f"same class, at length {explanation.length}: in at most that many steps. {rule}."
     )
     for evidence in classes:
         yield from _class_blocks(evidence, explanation)
@@ -145,22 +163,16 @@ def _class_blocks(evidence: Evidence, explanation: Explanation) -> Iterator[_Blo
     if not whole:
         yield _Heading(f"{name} has no betweenness here at length {explanation.length}.")
         return
-    seeds, (others, *rest) = evidence._leading_seeds(explanation.top)
-    yield _Heading(f"{name}: its betweenness comes from {counted(len(seeds) + others, 'seed')}.")
-    rows = [(str(seed), starts, ends) for seed, starts, ends in seeds]
-    if others:
-        rows.append((f"({counted(others, 'other')})", rest[0], rest[1]))
-    yield {
-        "seed": [row[0] for row in rows],
-        "walks from it": [percent(row[1] / whole).rjust(13) for row in rows],
-        "walks to it": [percent(row[2] / whole).rjust(11) for row in rows],
-    }
-    walks = [(percent(walk.share / whole), _path(walk.path)) for walk in evidence.walks]
-    yield _Paths(("share", "likeliest walks"), walks)
+    yield _Heading(f"{name}: the seeds at which its walks through the node start and end")
+    fractions = evidence._fractions(evidence._leading_seeds(explanation.top))
+    shares = [(list(map(percent, pair)), [str(seed)]) for seed, pair in fractions.items()]
+    yield _Listing([(["starts", "ends"], ["seed"]), *shares])
+    walks = [([percent(walk.share / whole)], _names(walk.path)) for walk in evidence.walks]
+    yield _Listing([(["share"], ["likeliest walks"]), *walks])
 
 
-def _path(nodes: tuple[Any, ...]) -> str:
-    names, half = list(map(str, nodes)), _LONGEST_PATH // 2
+def _names(path: tuple[Any, ...]) -> list[str]:
+    names, half = list(map(str, path)), _LONGEST_PATH // 2
     if len(names) > _LONGEST_PATH + 1:
         names[half:-half] = [f"({counted(len(names) - 2 * half, 'node')})"]
-    return " -> ".join(names)
+    return names

@@ -38,7 +38,7 @@ class Lettering:
         return {"family": self.families, "size": size, "parse_math": False, "usetex": False}
 
     def lines(self, text: str, columns: int, most: int) -> str:
-        """At most `most` lines. Text that needs more loses its middle, as ids differ at the ends."""
+        """At most `most` lines. Longer text loses its middle, since ids differ at the ends."""
         text = harmless(text).translate(self._codes)
         columns = columns * len(text) // max(printed_width(text), len(text), 1) or 1
         lines = textwrap.wrap(text, columns) if len(text) > columns else [text]

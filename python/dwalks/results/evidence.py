@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from dwalks.graph.ids import Ids
 from dwalks.inputs.columns import object_array
+from dwalks.words import counted
 
 
 class Walk(NamedTuple):
@@ -50,18 +51,20 @@ class Shares(Mapping[Any, float]):
         seeds = self._ids.take(self._positions[order]).tolist()
         return dict(zip(seeds, self._shares[order].tolist(), strict=True))
 
-    def _at(self, position: int) -> float:
-        return float(self._shares[self._positions == position].sum())
-
     @cached_property
     def _all(self) -> dict[Any, float]:
         return self.largest(len(self))
 
 
-class SeedRow(NamedTuple):
-    seed: Any
-    starts: float
-    ends: float
+@dataclass(frozen=True)
+class OtherSeeds:
+    """Stands for the seeds of a class that have a share but are not shown."""
+
+    label: Any
+    count: int
+
+    def __str__(self) -> str:
+        return f"({counted(self.count, 'other seed')})"
 
 
 @dataclass(frozen=True)
@@ -76,20 +79,6 @@ class Evidence:
     walks: tuple[Walk, ...]
     """The most probable walks through the node, in order."""
 
-    def _shares_of(self, seed: Any) -> tuple[float, float]:
-        """A seed's starts and ends, without listing every seed."""
-        (position,) = self.starts._ids.find(object_array([seed]))
-        return self.starts._at(position), self.ends._at(position)
-
-    def _leading_seeds(self, count: int) -> tuple[list[SeedRow], SeedRow]:
-        """The seeds with the most starts and ends together, and a row that counts up the rest."""
-        positions, starts, ends = self._by_position
-        order = _largest_first(positions, starts + ends, count)
-        columns = self.starts._ids.take(positions[order]), starts[order], ends[order]
-        rows = [SeedRow(*row) for row in zip(*(part.tolist() for part in columns), strict=True)]
-        rest = (float(np.delete(shares, order).sum()) for shares in (starts, ends))
-        return rows, SeedRow(len(positions) - len(order), *rest)
-
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, with every seed that has a share."""
         return {
@@ -101,7 +90,31 @@ class Evidence:
             "walks": [walk._asdict() | {"path": list(walk.path)} for walk in self.walks],
         }
 
-    @property
+    def _leading_seeds(self, count: int) -> list[Any]:
+        """The seeds with the most starts and ends together."""
+        positions, starts, ends = self._by_position
+        order = _largest_first(positions, starts + ends, count)
+        return list(self.starts._ids.take(positions[order]).tolist())
+
+    def _fractions(self, seeds: list[Any]) -> dict[Any, tuple[float, float]]:
+        """The fractions of the walks that each seed starts and ends, and then all the others."""
+        positions, starts, ends = self._by_position
+        fractions, rest = {}, np.ones(len(positions), bool)
+
+        def among(chosen: NDArray[Any]) -> tuple[float, float]:
+            start, end = (float(shares[chosen].sum()) for shares in (starts, ends))
+            return start / self.betweenness, end / self.betweenness
+
+        wanted = self.starts._ids.find(object_array(seeds))
+        slots = np.flatnonzero(np.isin(positions, wanted))
+        for seed, position in zip(seeds, wanted, strict=True):
+            fractions[seed] = among(slots[positions[slots] == position])
+        rest[slots] = False
+        if rest.any():
+            fractions[OtherSeeds(self.label, int(rest.sum()))] = among(rest)
+        return fractions
+
+    @cached_property
     def _by_position(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         starts, ends = self.starts, self.ends
         if np.array_equal(starts._positions, ends._positions):

@@ -10,8 +10,9 @@ use crate::runtime::Job;
 
 pub struct Ball<'a> {
     arcs: &'a Arcs,
+    sources: FixedBitSet,
     seen: FixedBitSet,
-    /// Of every row that has been seen, but for the sources, which may be very many.
+    /// Of the rows between the sources and the frontier. Those two hold by far the most.
     hops: HashMap<u32, u32>,
     frontier: Vec<u32>,
     depth: u32,
@@ -21,7 +22,8 @@ impl<'a> Ball<'a> {
     pub fn new(arcs: &'a Arcs, sources: Vec<u32>) -> Self {
         let mut seen = FixedBitSet::with_capacity(arcs.row_count());
         sources.iter().for_each(|&row| seen.insert(row as usize));
-        Self { arcs, seen, hops: HashMap::default(), frontier: sources, depth: 0 }
+        let (hops, frontier) = (HashMap::default(), sources);
+        Self { arcs, sources: seen.clone(), seen, hops, frontier, depth: 0 }
     }
 
     /// The rows of the last level. There are none once the search is over.
@@ -35,18 +37,25 @@ impl<'a> Ball<'a> {
     }
 
     pub fn grow(&mut self, job: &Job) -> Result<()> {
+        if self.depth > 0 {
+            self.hops.extend(self.frontier.iter().map(|&row| (row, self.depth)));
+        }
         self.depth += 1;
         for row in std::mem::take(&mut self.frontier) {
             let neighbours = self.arcs.neighbours(row as usize).iter();
             self.frontier.extend(neighbours.filter(|&&next| !self.seen.put(next as usize)));
             job.check()?;
         }
-        self.hops.extend(self.frontier.iter().map(|&row| (row, self.depth)));
         Ok(())
     }
 
+    pub fn is_source(&self, row: u32) -> bool {
+        self.sources.contains(row as usize)
+    }
+
     pub fn hops(&self, row: u32) -> Option<u32> {
-        self.seen.contains(row as usize).then(|| self.hops.get(&row).copied().unwrap_or(0))
+        let beyond = || self.hops.get(&row).copied().unwrap_or(self.depth);
+        self.seen.contains(row as usize).then(|| if self.is_source(row) { 0 } else { beyond() })
     }
 
     /// No row is fewer hops from the sources than this says.
@@ -65,6 +74,6 @@ impl<'a> Ball<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.seen.len() / 8 + 9 * self.hops.capacity() + 4 * self.frontier.capacity()
+        self.seen.len() / 4 + 9 * self.hops.capacity() + 4 * self.frontier.capacity()
     }
 }

@@ -13,6 +13,9 @@ use super::way::{Cost, ENDLESS, Way};
 use crate::error::Result;
 use crate::runtime::Job;
 
+/// Counting hops along an arc is about this many times as quick as weighing it.
+const BALL_SPEED: usize = 16;
+
 /// A row's cost with its own toll, the row, and its cost without.
 type Candidate = Reverse<(Cost, u32, Cost)>;
 
@@ -43,19 +46,16 @@ impl<'a> Guide<'a> {
         self.rests.get(&row).map_or(self.radius, |&rest| rest.min(self.radius))
     }
 
-    /// Tightens the bounds, by reading about `budget` more arcs for each.
+    /// Tightens the bounds, each for about the time that it takes to weigh `budget` arcs.
     pub fn extend(&mut self, budget: usize, job: &Job) -> Result<()> {
-        if self.way.seeds.len() > budget {
-            return Ok(());
-        }
-        let mut left = budget;
-        while !self.ball.frontier().is_empty()
+        let mut left = budget.saturating_mul(BALL_SPEED);
+        while (1..=left).contains(&self.ball.frontier().len())
             && let Some(rest) = left.checked_sub(self.ball.work())
         {
             left = rest;
             self.ball.grow(job)?;
         }
-        self.settle(budget, job)
+        if self.way.seeds.len() <= budget { self.settle(budget, job) } else { Ok(()) }
     }
 
     fn settle(&mut self, mut left: usize, job: &Job) -> Result<()> {
@@ -72,7 +72,7 @@ impl<'a> Guide<'a> {
             left = rest;
             queue.pop();
             for (arc, &near) in span.zip(arcs.neighbours(far as usize)) {
-                if self.ball.hops(near) == Some(0) || !way.admits(near) {
+                if self.ball.is_source(near) || !way.admits(near) {
                     continue;
                 }
                 let best = self.rests.entry(near).or_insert(ENDLESS);

@@ -2,7 +2,7 @@
 //!
 //! Of the paths that reach a row, one goes on only if fewer than k have arrived that are as cheap
 //! and as short. So a row is left at most k times for each length, however many paths tie. Its
-//! exits are sorted once, and the queue holds just one of them for each path.
+//! exits are listed once, and the queue holds just one of them for each path.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -59,7 +59,23 @@ impl Fewest {
 
 struct Junction {
     exits: Vec<Exit>,
+    /// How many of the exits are in their final order. Few of a hub's are ever wanted.
+    sorted: usize,
     arrived: Fewest,
+}
+
+impl Junction {
+    /// The exit of this rank, which is at most one past the last that was asked for.
+    fn exit(&mut self, rank: usize) -> Exit {
+        if rank == self.sorted {
+            let rest = &mut self.exits[rank..];
+            let batch = (8 * rank + 32).min(rest.len());
+            rest.select_nth_unstable(batch - 1);
+            rest[..batch].sort_unstable();
+            self.sorted += batch;
+        }
+        self.exits[rank]
+    }
 }
 
 pub struct Legs<'a> {
@@ -82,7 +98,7 @@ impl<'a> Legs<'a> {
             guide,
             k,
             max_steps,
-            budget: Some(budget),
+            budget: Some(budget + Self::work_at(guide, guide.way.origin)),
             paths: Vec::new(),
             junctions: HashMap::default(),
             queue: BinaryHeap::new(),
@@ -91,6 +107,11 @@ impl<'a> Legs<'a> {
         };
         legs.enter(Path { cost: 0, steps: 0, row: guide.way.origin, parent: 0 });
         legs
+    }
+
+    /// What it takes to list a row's exits, in the guide's unit of an arc that is hashed and queued.
+    pub fn work_at(guide: &Guide, row: u32) -> usize {
+        2 + guide.way.onward().span(row as usize).len() / 4
     }
 
     /// Whether the budget has run out, after which the search says nothing more.
@@ -148,10 +169,11 @@ impl<'a> Legs<'a> {
 
     fn enter(&mut self, path: Path) {
         if !self.junctions.contains_key(&path.row) {
-            if !self.spend(self.guide.way.onward().span(path.row as usize).len()) {
+            if !self.spend(Self::work_at(self.guide, path.row)) {
                 return;
             }
-            let junction = Junction { exits: self.exits(path.row), arrived: Fewest::default() };
+            let junction =
+                Junction { exits: self.exits(path.row), sorted: 0, arrived: Fewest::default() };
             self.junctions.insert(path.row, junction);
         }
         if let Some(Junction { arrived, .. }) = self.junctions.get_mut(&path.row)
@@ -177,25 +199,25 @@ impl<'a> Legs<'a> {
             (promised_cost < ENDLESS).then_some(Exit { promised_cost, steps_beyond, row, cost })
         };
         let neighbours = arcs.span(near as usize).zip(arcs.neighbours(near as usize));
-        let mut exits: Vec<_> = neighbours.filter_map(exit).collect();
-        exits.sort_unstable();
-        exits
+        neighbours.filter_map(exit).collect()
     }
 
     /// Queues the first exit, from this one on, by which a path can reach a seed in time.
     fn offer(&mut self, path: usize, first: usize) {
         let Path { cost, steps, row, .. } = self.paths[path];
-        let exits = &self.junctions[&row].exits[first..];
-        let usable = exits.iter().position(|exit| steps + exit.steps_beyond < self.max_steps);
-        if let Some(skipped) = usable {
+        let junction = self.junctions.get_mut(&row).expect("a path's row has been entered");
+        let count = junction.exits.len();
+        let mut exits = (first..count).map(|rank| (rank, junction.exit(rank)));
+        let usable = exits.find(|(_, exit)| steps + exit.steps_beyond < self.max_steps);
+        if let Some((rank, exit)) = usable {
             self.queue.push(Candidate {
-                promised_cost: Reverse(cost + exits[skipped].promised_cost),
-                promised_steps: Reverse(steps + exits[skipped].steps_beyond),
+                promised_cost: Reverse(cost + exit.promised_cost),
+                promised_steps: Reverse(steps + exit.steps_beyond),
                 path,
-                exit: first + skipped,
+                exit: rank,
             });
         }
         // Skipping an exit is far quicker than reading an arc.
-        self.spend(1 + usable.unwrap_or(exits.len()) / 16);
+        self.spend(1 + (usable.map_or(count, |(rank, _)| rank) - first) / 32);
     }
 }

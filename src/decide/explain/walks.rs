@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::runtime::{Job, memory};
 
-const FIRST_BUDGET: usize = 512;
+const FIRST_BUDGET: usize = 64;
 
 pub struct Walk {
     pub nodes: Vec<u32>,
@@ -65,9 +65,11 @@ pub fn most_probable(
         return Ok(Vec::new());
     }
     let mut guides = [true, false].map(|inbound| Guide::new(Way { graph, origin, seeds, inbound }));
-    let own_arcs = guides.iter().map(|guide| guide.way.onward().span(origin as usize).len());
-    let mut budget = FIRST_BUDGET + 2 * own_arcs.max().unwrap_or(0);
+    // Every round reads the node's own arcs, so a hub does not start with the smallest.
+    let own_work = guides.iter().map(|guide| Legs::work_at(guide, origin)).max();
+    let mut budget = FIRST_BUDGET + own_work.unwrap_or(0) / 2;
     loop {
+        guides.iter_mut().try_for_each(|guide| guide.extend(budget, job))?;
         let mut legs = [0, 1].map(|side| {
             let max_steps = (length as u32).saturating_sub(guides[1 - side].fewest_steps(origin));
             Legs::new(&guides[side], k, max_steps, budget)
@@ -77,8 +79,6 @@ pub fn most_probable(
         }
         let used = legs.iter().map(Legs::bytes).chain(guides.iter().map(Guide::bytes));
         memory::require(2 * used.sum::<usize>(), max_memory, "the search for the likeliest walks")?;
-        drop(legs);
-        guides.iter_mut().try_for_each(|guide| guide.extend(budget, job))?;
         budget *= 2;
     }
 }
