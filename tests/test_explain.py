@@ -102,7 +102,7 @@ def test_larger_graphs_where_the_searches_must_meet(directed, weighted, seeds, l
     nodes = np.flatnonzero(result.status == "predicted")
     nodes = nodes[np.argsort(np.diff(matrix.indptr)[nodes], kind="stable")]
     for node in nodes[[0, len(nodes) // 2, -1]].tolist():
-        for evidence in dwalks.explain(matrix, labels, node, length, dtype="float64").classes:
+        for evidence in result.explain(node).classes:
             expected = result.betweenness[node, evidence.label]
             assert sum(evidence.starts.values()) == pytest.approx(expected, rel=1e-10, abs=0)
             assert sum(evidence.ends.values()) == pytest.approx(expected, rel=1e-10, abs=0)
@@ -190,6 +190,58 @@ def test_the_two_nearest_seeds_may_be_of_different_classes():
     graph = dwalks.Graph.from_edges(*zip(*edges, strict=True), directed=True)
     why = dwalks.explain(graph, {"a": 1, "c": 1, "b": 2, "d": 2}, "q", 2)
     assert (why.shortest_walk, why.nearest_seed) == (tuple("dzqb"), "b")
+
+
+@given(
+    questions(max_nodes=24),
+    st.sampled_from(["auto", 2, 5]),
+    st.sampled_from(["empirical", "uniform", {"a": 1, "b": 2, "c": 5}]),
+)
+def test_it_agrees_with_classify_and_hides_a_seed_as_if_it_had_no_label(question, length, priors):
+    matrix, labels, node = question
+    result = dwalks.classify(matrix, labels, length, priors)
+    why = result.explain(node)
+    assert why == dwalks.explain(matrix, labels, node, length, priors)
+    assert (why.label, why.status) == (result.labels[node], result.status[node])
+    assert [evidence.probability for evidence in why.classes] == pytest.approx(
+        sorted(result.proba[node], reverse=True)[: len(why.classes)], rel=1e-4
+    )
+    for evidence in why.classes:
+        expected = dwalks.betweenness(matrix, [seeds_of(labels, evidence.label)], why.length)
+        assert evidence.betweenness == pytest.approx(expected[node, 0], rel=1e-4, abs=0)
+    if why.label is not None and result.betweenness[node, result.classes == why.label]:
+        assert why.length == result.length
+
+    more = {**labels, node: "b"}
+    from_result = dwalks.classify(matrix, more, length, priors).explain(node)
+    for seed in (from_result, dwalks.explain(matrix, more, node, length, priors)):
+        assert (seed.status, seed.label, seed.hidden.label) == ("seed", "b", why.label)
+        assert seed.hidden.confidence == pytest.approx(why.confidence)
+        assert json.loads(seed.to_json())["hidden"]["status"] == why.status
+        assert "seed of class 'b'" in str(seed)
+
+
+def test_a_result_is_not_fitted_again(monkeypatch):
+    matrix, labels = hubby_graph(500), sample_labels(500, 100)
+    result = dwalks.classify(matrix, labels, random_state=3)
+    seed, node = next(iter(labels)), int(np.flatnonzero(result.status == "predicted")[0])
+    assert result.explain(seed) == dwalks.explain(matrix, labels, seed, random_state=3)
+    monkeypatch.delattr(dwalks._core.blend, "classify")
+    why = pickle.loads(pickle.dumps(result)).explain(node)
+    assert (why.blended, why.confidence) == (True, result.confidence[node])
+    assert f"at length {result.length}" in str(why)
+
+
+def test_auto_takes_longer_walks_to_a_far_node():
+    matrix = sparse.block_diag([np.ones((300, 300)), path_graph(20), grid(45)]).tolil()
+    matrix[0, 300] = matrix[300, 0] = 1
+    result = dwalks.classify(matrix, dict.fromkeys([*range(100), *range(320, 2345, 2)], "a"))
+    why = result.explain(319)
+    assert result.length < 40 <= why.length
+    assert why.winner.walks[0].path == (0, *range(300, 320), *range(318, 299, -1), 0)
+    seeds = np.flatnonzero(result.status == "seed")
+    expected = dwalks.betweenness(matrix, [seeds], why.length, dtype="float64")
+    assert why.winner.betweenness == pytest.approx(expected[319, 0], rel=1e-9, abs=0)
 
 
 def test_the_known_answer(seven_nodes):

@@ -54,7 +54,8 @@ def classify(
     labels = resolve_labels(graph, labels)
     shares = resolve_priors(labels, priors)
     with options.showing("Classifying") as shown:
-        result = decide(graph, labels, length, shares, random_state, shown)
+        empirical = isinstance(priors, str) and priors == "empirical"
+        result = decide(graph, labels, length, shares, random_state, shown, empirical)
     _warn_if_direction_hurts(result)
     return result
 
@@ -74,17 +75,18 @@ def decide(
     priors: NDArray[np.float64],
     random_state: int,
     options: Options,
+    empirical: bool = False,
 ) -> Classification:
     """`classify`, for arguments that have been checked."""
     used = replace(options, progress=False)
     if length == "auto":
         verdict, blend = blend_lengths(graph, labels, priors, random_state, options)
-        return Classification(Walks(graph, labels, priors, blend, used), verdict)
+        return Classification(Walks(graph, labels, priors, blend, used, empirical), verdict)
     answer, returned, double = walks.classify(
         graph._core, labels.seed_sets(), priors.tolist(), length, options
     )
     rule, used = SingleLength(length, returned), replace(used, double=double)
-    return Classification(Walks(graph, labels, priors, rule, used), Verdict(*answer))
+    return Classification(Walks(graph, labels, priors, rule, used, empirical), Verdict(*answer))
 
 
 def _warn_if_direction_hurts(result: Classification) -> None:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from dwalks._core import explain as core
-from dwalks.compute.classify import classify
+from dwalks.compute.classify import classify, decide
+from dwalks.compute.tracing import codes_at, trace_node
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph, as_graph
 from dwalks.graph.ids import Ids
@@ -20,20 +21,17 @@ from dwalks.graph.numbering import find_twin
 from dwalks.inputs.columns import object_array
 from dwalks.inputs.labels import Labels, resolve_labels
 from dwalks.inputs.priors import Priors, resolve_priors
-from dwalks.inputs.sets import SeedSets
 from dwalks.options import Progress, whole_number
-from dwalks.outputs.explanation_text import quoted
-from dwalks.results.classification import STATUSES, Classification
-from dwalks.results.evidence import Evidence, Shares, Walk
+from dwalks.results.classification import Classification
 from dwalks.results.explanation import Explanation
-from dwalks.words import counted, examples
+from dwalks.words import examples
 
 
 def explain(
     graph: Any,
     labels: Any,
     node: Any,
-    length: int,
+    length: int | Literal["auto"] = "auto",
     priors: Priors = "empirical",
     *,
     top: int = 5,
@@ -57,16 +55,42 @@ def explain(
     """
     graph = as_graph(graph)
     labels = resolve_labels(graph, labels)
-    if not isinstance(priors, str):
-        priors = dict(zip(labels.classes.tolist(), resolve_priors(labels, priors), strict=True))
-    options = {"dtype": dtype, "threads": threads, "max_memory": max_memory, "progress": progress}
+    shares = _by_class(labels, resolve_priors(labels, priors))
     fit = partial(
-        classify, graph, length=length, priors=priors, random_state=random_state, **options
+        classify,
+        graph,
+        length=length,
+        priors=priors if isinstance(priors, str) else shares,
+        random_state=random_state,
+        dtype=dtype,
+        threads=threads,
+        max_memory=max_memory,
+        progress=progress,
     )
-    return explain_node(graph, labels, node, top, fit)
+    return _explain(graph, labels, node, top, fit)
 
 
-def explain_node(
+def explain_result(result: Classification, node: Any, top: int) -> Explanation:
+    used, blend = result._walks, result.blend
+
+    def fit(labels: Labels) -> Classification:
+        if labels is used.labels:
+            return result
+        priors: Priors = "empirical" if used.empirical else _by_class(used.labels, used.priors)
+        shares = resolve_priors(labels, priors)
+        if blend:
+            return decide(used.graph, labels, "auto", shares, blend.random_state, used.options)
+        return decide(used.graph, labels, used.length, shares, 0, used.options)
+
+    return _explain(used.graph, used.labels, node, top, fit)
+
+
+def _by_class(labels: Labels, priors: NDArray[np.float64]) -> dict[Any, float]:
+    """In this form, priors still fit when a class goes with its only seed."""
+    return dict(zip(labels.classes.tolist(), priors.tolist(), strict=True))
+
+
+def _explain(
     graph: Graph, labels: Labels, node: Any, top: int, fit: Callable[[Labels], Classification]
 ) -> Explanation:
     """`fit` gives the result for these labels, or for them without a seed."""
@@ -79,12 +103,12 @@ def explain_node(
         code = int(labels.extra_codes[position - graph.node_count])
         found = replace(blank, reason="Only the labels name it: it has no edge for a walk to take.")
         return found if code < 0 else _as_seed(found, labels, code)
-    code = int(_codes_at(labels, [position])[0])
+    code = int(codes_at(labels, [position])[0])
     if code < 0:
-        return _from_result(blank, fit(labels), position, -1)
+        return trace_node(blank, fit(labels), position, -1)
     others, own = _without(labels, position, code)
     if len(others.positions):
-        hidden = _from_result(blank, fit(others), position, own)
+        hidden = trace_node(blank, fit(others), position, own)
     else:
         hidden = replace(blank, reason="The graph has no other seed.")
     return _as_seed(hidden, labels, code, is_alone=own not in others.codes)
@@ -93,7 +117,11 @@ def explain_node(
 def _locate(ids: Ids, labels: Labels, node: Any) -> tuple[int, Any]:
     """The node's row in a result, and its id as the graph spells it. 3 will do for "3"."""
     asked = object_array([node])
-    if (position := int(ids.find(asked)[0])) < 0:
+    try:
+        position = int(ids.find(asked)[0])
+    except UnicodeEncodeError:
+        raise InputError(f"there is no node {node!r:.80}, which is not valid Unicode") from None
+    if position < 0:
         ids = ids.extended(labels.extra_ids)
         if (position := int(ids.find(asked)[0])) < 0 and (twins := find_twin(ids, asked)):
             position = int(ids.find([twins[1]])[0])
@@ -110,12 +138,6 @@ def _suggest(ids: Ids, node: Any) -> str:
         if len(known := np.flatnonzero(ids.find(forms) >= 0)):
             return f"did you mean {forms[known[0]]!r:.80}?"
     return f"the graph has {examples(ids.take(np.arange(min(len(ids), 4))).tolist())}"
-
-
-def _codes_at(labels: Labels, positions: list[int]) -> Any:
-    """The class of each of these nodes, or -1 where it is no seed."""
-    slots = np.searchsorted(labels.positions, positions).clip(max=len(labels.positions) - 1)
-    return np.where(labels.positions[slots] == positions, labels.codes[slots], -1)
 
 
 def _without(labels: Labels, position: int, code: int) -> tuple[Labels, int]:
@@ -143,105 +165,3 @@ def _as_seed(hidden: Explanation, labels: Labels, code: int, is_alone: bool = Fa
         directed=hidden.directed,
         top=hidden.top,
     )
-
-
-def _from_result(
-    blank: Explanation, result: Classification, position: int, own: int
-) -> Explanation:
-    """For a node that is no seed in `result`. `own` is a class to explain in any case, or -1."""
-    verdict, used = result._verdict, result._walks
-    found = replace(blank, status=STATUSES[verdict.statuses[position]], length=result.length)
-    if (winner := int(verdict.codes[position])) < 0:
-        return _with_shortest_walk(found, result, position, used.labels.seed_sets())
-    ranking = np.argsort(-verdict.proba[position], kind="stable")[:2].tolist()
-    codes = list(dict.fromkeys([winner, *ranking]))[:2]
-    codes += [own] * (own >= 0 and own not in codes)
-    returned = [used.returned[code] for code in codes]
-    found = _with_evidence(found, result, position, codes, returned)
-    if found.classes[0].betweenness:
-        return found
-    return _with_shortest_walk(found, result, position, _sets(used.labels, [winner]))
-
-
-def _with_evidence(
-    found: Explanation, result: Classification, position: int, codes: list[int], returned: Any
-) -> Explanation:
-    graph, labels, ids = result._walks.graph, result._walks.labels, result._walks.graph._ids
-    assert found.length
-    sets, options = _sets(labels, codes), result._walks.options
-    traced = core.evidence(graph._core, sets, returned, position, found.length, found.top, options)
-    classes = [
-        Evidence(
-            label,
-            float(result.proba[position, code]),
-            whole,
-            Shares(ids, starts[0], starts[1] * whole),
-            Shares(ids, ends[0], ends[1] * whole),
-            tuple(Walk(_path(ids, path), chance, part * whole) for path, chance, part in walks),
-        )
-        for code, label, (whole, starts, ends, walks) in zip(
-            codes, labels.classes[codes].tolist(), traced, strict=True
-        )
-    ]
-    visited = (node for *_, walks in traced for path, _, _ in walks for node in path)
-    return replace(
-        found,
-        label=classes[0].label,
-        confidence=classes[0].probability,
-        classes=tuple(classes),
-        seed_labels=_seed_labels(ids, labels, visited),
-    )
-
-
-def _with_shortest_walk(
-    found: Explanation, result: Classification, position: int, sets: SeedSets
-) -> Explanation:
-    graph, labels = result._walks.graph, result._walks.labels
-    walk, from_seed, to_seed = core.nearest(graph._core, sets, position, result._walks.options)
-    seed = f"seed of class {quoted(found.label)}" if found.classes else "seed"
-    if walk is None:
-        return replace(found, reason=_why_unreachable(graph, seed, from_seed, to_seed))
-    seed_labels = {**found.seed_labels, **_seed_labels(graph._ids, labels, walk)}
-    found = replace(found, shortest_walk=_path(graph._ids, walk), seed_labels=seed_labels)
-    steps, there = len(walk) - 1, walk.index(position)
-    nearest = found.nearest_seed
-    reason = (
-        f"The nearest {seed}{' on a round trip' * (not graph._core.symmetric)} is {quoted(nearest)}"
-        f"{f', of class {quoted(seed_labels[nearest])}' * (not found.classes)}, "
-        f"{counted(min(there, steps - there), 'step')} away. A walk must come from a seed and go "
-        f"back to one, which takes length {steps}"
-    )
-    if found.length and steps > found.length:
-        return replace(found, reason=f"{reason}, not {found.length}.")
-    return replace(found, reason=f"{reason}, and is too unlikely to be shared out in float64.")
-
-
-def _why_unreachable(graph: Graph, seed: str, from_seed: bool, to_seed: bool) -> str:
-    if not (from_seed or to_seed) and graph._core.symmetric:
-        return f"No {seed} is connected to it, so no walk of any length can reach it."
-    if from_seed and to_seed:
-        cause = "The seeds that lead to it and those that it leads to are of different classes"
-    elif from_seed:
-        cause = f"No path leads from it to a {seed}"
-    else:
-        cause = f"No path leads to it from a {seed}"
-    return (
-        f"{cause}, so no walk of any length can pass through it. To let walks go against the "
-        "edges, read the graph as undirected (--undirected, or directed=False)."
-    )
-
-
-def _sets(labels: Labels, codes: list[int]) -> SeedSets:
-    members = [labels.positions.compress(labels.codes == code) for code in codes]
-    return SeedSets(np.cumsum([0, *map(len, members)], dtype=np.int64), np.concatenate(members))
-
-
-def _path(ids: Ids, positions: list[int]) -> tuple[Any, ...]:
-    return tuple(ids.take(np.array(positions, np.int64)).tolist())
-
-
-def _seed_labels(ids: Ids, labels: Labels, visited: Iterable[int]) -> dict[Any, Any]:
-    positions = list(dict.fromkeys(visited))
-    codes = _codes_at(labels, positions)
-    seeds = _path(ids, np.compress(codes >= 0, positions).tolist())
-    return dict(zip(seeds, labels.classes[codes[codes >= 0]].tolist(), strict=True))

@@ -2,46 +2,31 @@
 
 from __future__ import annotations
 
-import io
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from dwalks.extras import require
-from dwalks.outputs.atomic import PathLike, replacing
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import TABLEAU_COLORS, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Patch, PathPatch, Polygon
+from matplotlib.path import Path
+
+from dwalks.outputs.atomic import PathLike
 from dwalks.outputs.explanation_scene import Gap, Link, Scene
 from dwalks.outputs.explanation_text import headline, percent, quoted
-from dwalks.outputs.formats import picture_format
+from dwalks.outputs.lettering import Lettering
+from dwalks.outputs.picture import DPI, Picture, draw
 from dwalks.results.evidence import OtherSeeds
-
-require("matplotlib", extra="plot")
-
-import matplotlib.style  # noqa: E402
-from matplotlib.backends.backend_agg import FigureCanvasAgg  # noqa: E402
-from matplotlib.colors import TABLEAU_COLORS, to_rgb  # noqa: E402
-from matplotlib.figure import Figure  # noqa: E402
-from matplotlib.lines import Line2D  # noqa: E402
-from matplotlib.patches import FancyBboxPatch, Patch, PathPatch, Polygon  # noqa: E402
-from matplotlib.path import Path  # noqa: E402
-
-from dwalks.outputs.lettering import Lettering  # noqa: E402
 
 if TYPE_CHECKING:
     from dwalks.results.explanation import Explanation
 
-_DPI = 144
 _MARGIN, _PADDING, _COLUMN_GAP, _ROW_GAP, _LEAST_WIDTH = 16, 7, 64, 14, 480
 _THINNEST, _THICKEST, _ARROW_WINGS = 0.8, 12.0, 5.0
 _INK, _FAINT = "#1a1a1a", "#555555"
-
-
-class _Picture(Figure):
-    def _repr_png_(self) -> bytes:
-        """A notebook shows a plain `Figure` only once pyplot has been used."""
-        self.savefig(buffer := io.BytesIO(), format="png", dpi=96)
-        return buffer.getvalue()
 
 
 @dataclass
@@ -54,20 +39,11 @@ class _Box:
 
 
 def plot(explanation: Explanation, path: PathLike | None) -> Figure:
-    kind = None if path is None else picture_format(path)
-    # In an SVG file the ids stay text, which can be searched and copied.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "dwalks"}
-    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = _Painter(explanation, viewer_has_fonts=kind == "svg").paint()
-        if path is not None:
-            with replacing(path) as file:
-                figure.savefig(file, format=kind, dpi=_DPI)
-    return figure
+    return draw(lambda viewer_has_fonts: _Painter(explanation, viewer_has_fonts).paint(), path)
 
 
 class _Painter:
-    def __init__(self, explanation: Explanation, *, viewer_has_fonts: bool) -> None:
+    def __init__(self, explanation: Explanation, viewer_has_fonts: bool) -> None:
         self.title, self.why = headline(explanation), explanation.hidden or explanation
         self.scene = Scene(self.why)
         self.seeds = {
@@ -75,9 +51,9 @@ class _Painter:
         }
         self.evidence = {evidence.label: evidence for evidence in self.why.classes}
         self.colours = _colours(list(dict.fromkeys([*self.evidence, *self.seeds.values()])))
-        texts = [self.title, *map(str, [*self.scene.places, *self.colours])]
+        texts = [self.title, self._caption(), *map(str, [*self.scene.places, *self.colours])]
         self.lettering = Lettering(texts, viewer_has_fonts=viewer_has_fonts)
-        self.figure = _Picture(dpi=_DPI, facecolor="white")
+        self.figure = Picture(dpi=DPI, facecolor="white")
         self.renderer = FigureCanvasAgg(self.figure).get_renderer()  # type: ignore[no-untyped-call]
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
@@ -105,7 +81,7 @@ class _Painter:
 
     def _size(self, artist: Any) -> tuple[float, float]:
         extent = artist.get_window_extent(self.renderer)
-        return extent.width * 72 / _DPI, extent.height * 72 / _DPI
+        return extent.width * 72 / DPI, extent.height * 72 / DPI
 
     def _box(self, node: Any) -> _Box:
         is_subject = node == self.why.node
@@ -231,6 +207,9 @@ class _Painter:
             entries.append((handle, text))
         if set(self.scene.places) - {self.why.node, *self.seeds, *self.scene.fractions}:
             entries.append((Patch(facecolor="white", edgecolor=_FAINT), "Unlabelled node"))
+        if any(isinstance(node, OtherSeeds) for node in self.scene.places):
+            dotted = Patch(facecolor="white", edgecolor=_FAINT, linestyle=":", linewidth=1.4)
+            entries.append((dotted, "The other seeds of a class, whose walks are not drawn"))
         handles, texts = zip(*entries, strict=True)
         place = {"loc": "upper left", "borderpad": 0, "borderaxespad": 0, "frameon": False}
         legend = self.axes.legend(handles, [""] * len(texts), fontsize=9, **place)
@@ -240,12 +219,12 @@ class _Painter:
 
     def _caption(self) -> str:
         how_to_read = (
-            "Drawn are the likeliest walks from a seed, through the node, to a seed of the same "
-            f"class, in at most {self.why.length} steps. A seed shows how many of all such walks of "
-            "its class it starts and ends. A line is as thick as the share of the probability "
-            "that the seeds behind it account for."
+            f"These are the likeliest walks of at most {self.why.length} steps from a seed, "
+            "through the node, to a seed of the same class. Each seed shows the share of all such "
+            "walks that it starts and ends. A line is as thick as the shares behind it, times "
+            "their class's probability."
         )
-        return self.why.reason or how_to_read
+        return " ".join(filter(None, [self.why.reason, how_to_read * bool(self.scene.fractions)]))
 
 
 def _colours(labels: list[Any]) -> dict[Any, Any]:

@@ -145,14 +145,14 @@ def _blocks(explanation: Explanation) -> Iterator[_Block]:
         "betweenness": [evidence.betweenness for evidence in classes],
     }
     rule = (
-        "The probabilities blend walks of several lengths with the neighbours' votes, and so may "
-        "rank the classes differently"
+        "The probabilities blend several lengths with free walks and the neighbours' votes, so "
+        "they may rank the classes differently"
         if explanation.blended
         else "A probability is in proportion to the class's prior times its betweenness"
     )
     yield (
-        "Betweenness is how often this node is visited by a walk from a seed back to a seed of the "
-        f"same class, at length {explanation.length}: in at most that many steps. {rule}."
+        f"Betweenness and shares are at length {explanation.length}. They count the visits to this "
+        f"node by walks of at most that many steps from a seed to a seed of its class. {rule}."
     )
     for evidence in classes:
         yield from _class_blocks(evidence, explanation)

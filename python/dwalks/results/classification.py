@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from dwalks.outputs.preview import html_table, text_table
 from dwalks.outputs.table import Coded, Picked, Table, write_table
 from dwalks.results.walks import Blend, Walks
 from dwalks.words import counted
+
+if TYPE_CHECKING:
+    from dwalks.results.explanation import Explanation
 
 STATUSES = np.array(["seed", "predicted", "tie", "too_far", "unreachable"], dtype=object)
 _SEED, _UNREACHABLE = 0, 4
@@ -113,6 +116,12 @@ class Classification:
         scores = walks.betweenness(used.graph._core, sets, used.length, used.options)
         extra = len(self) - len(scores)
         return np.pad(scores, ((0, extra), (0, 0))) if extra else scores
+
+    def explain(self, node: Any, *, top: int = 5) -> Explanation:
+        """As `dwalks.explain`. Only a seed, whose label has to be hidden, is classified again."""
+        from dwalks.compute.explain import explain_result
+
+        return explain_result(self, node, top)
 
     def to_pandas(self, scores: Scores = None) -> Any:
         """The columns node, label, confidence and status, and with `scores` one for each class."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from dwalks.extras import require
 from dwalks.outputs import explanation_text
 from dwalks.results.evidence import Evidence
 
@@ -89,6 +90,7 @@ class Explanation:
 
         With `path`, the picture is also saved there, as PNG, SVG or PDF.
         """
+        require("matplotlib", extra="plot")
         from dwalks.outputs.explanation_plot import plot
 
         return plot(self, path)

@@ -57,6 +57,8 @@ class Walks:
     priors: NDArray[np.float64]
     rule: SingleLength | Blend
     options: Options
+    empirical: bool
+    """Whether the priors are the seed counts, and so change when a seed is hidden."""
 
     @property
     def length(self) -> int:
