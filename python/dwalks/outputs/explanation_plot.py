@@ -211,8 +211,8 @@ class _Painter:
             dotted = Patch(facecolor="white", edgecolor=_FAINT, linestyle=":", linewidth=1.4)
             entries.append((dotted, "The other seeds of a class, whose walks are not drawn"))
         handles, texts = zip(*entries, strict=True)
-        place = {"loc": "upper left", "borderpad": 0, "borderaxespad": 0, "frameon": False}
-        legend = self.axes.legend(handles, [""] * len(texts), fontsize=9, **place)
+        bare: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "frameon": False}
+        legend = self.axes.legend(handles, [""] * len(texts), loc="upper left", fontsize=9, **bare)
         for artist, text in zip(legend.get_texts(), texts, strict=True):
             artist.set(text=self.lettering.lines(text, 130, 3), **self.lettering.style(9))
         return legend
