@@ -144,6 +144,7 @@ def test_what_stands_above_numbers_is_no_edge(top):
         [("hub", "1"), ("1", "2"), ("2", "3"), ("3", "4")],
         [("way", "to"), ("from", "to"), ("far", "from")],
         [("#python", "ml"), ("ml", "#rust"), ("#rust", "#python"), ("%20", "C#")],
+        [("#python", "#rust"), ("#python", "r1"), ("r1", "r2"), ("r2", "r3"), ("r3", "r4")],
         [("NA", "null"), ("null", "nan"), ("007", "7"), ("7", "3000000000"), ("+7", "7e0")],
         [("sp|P1|A", "sp|P2|B"), ("sp|P2|B", "sp|P3|C")],
     ],

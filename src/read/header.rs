@@ -1,5 +1,6 @@
 //! Finds where a table starts: below any title, and with or without a header.
 
+use super::body::Body;
 use super::columns::{Picks, is_called};
 use super::names::{EndsKind, Name, find_ends};
 use super::rows::{Dialect, SPACES};
@@ -61,16 +62,18 @@ impl Finder<'_> {
         let with_header =
             |row: usize, first_row| Start { row, first_row, names: Some(rows[row].cells.clone()) };
         if header != Some(false) {
-            let search = |is_sure| {
-                (0..rows.len().min(HEADER_ROWS)).find(|&row| self.is_header(row, is_sure))
+            let candidates = || 0..rows.len().min(HEADER_ROWS);
+            let sure = candidates()
+                .find(|&at| self.is_sure_header(at) && self.has_only_titles_above(at, true));
+            let likely = || {
+                candidates()
+                    .find(|&at| self.is_likely_header(at) && self.has_only_titles_above(at, false))
             };
-            if let Some(row) = search(true) {
-                return with_header(row, FirstRow::Header);
-            }
-            if let Some(row) = search(false) {
+            if let Some(row) = sure.or_else(likely) {
+                let is_sure = sure.is_some() || header.is_some();
                 return with_header(
                     row,
-                    if header.is_some() { FirstRow::Header } else { FirstRow::LikelyHeader },
+                    if is_sure { FirstRow::Header } else { FirstRow::LikelyHeader },
                 );
             }
         }
@@ -85,90 +88,69 @@ impl Finder<'_> {
         }
     }
 
-    fn is_header(&self, at: usize, is_sure: bool) -> bool {
-        let row = &self.sample.rows[at];
-        let body = self.body(at);
-        let is_header = if is_sure {
-            let is_words = at > 0 && self.kind == Kind::Edges && body.repeats(row);
-            // R's `write.table` leaves the row names, here the nodes, without a column name.
-            let is_quoted = |row: &Row| self.text[row.start] == b'"';
-            let is_from_r = self.kind == Kind::Labels
-                && at == 0
-                && row.width == 1
-                && is_quoted(row)
-                && body.rows().all(|row| row.width == 2 && is_quoted(row));
-            (has_expected_names(&row.cells, self.kind, self.picks) && !is_words
-                || body.is_numbered_by(row)
-                || is_from_r)
-                && (!row.is_marked || row.width == self.width)
-        } else {
-            let stands_out = || !row.is_marked && !self.has_gap_after(at) && body.differs_from(row);
-            row.cells.len() > 1
-                && row.width.abs_diff(self.width) <= usize::from(!row.is_marked)
-                && (self.has_likely_names(row, &body) || stands_out())
-                && !body.shares_numbers_with(row)
-                && (!body.repeats(row) || row.cell(0).is_empty() && stands_out())
-        };
-        let is_title = |above: usize| {
-            let title = &self.sample.rows[above];
-            let is_apart =
-                is_sure || title.is_marked || (above..at).any(|row| self.has_gap_after(row));
-            // In a labels file, a node without a label is as short as a title.
-            let is_short = title.filled() < row.filled().min(self.width);
-            is_short && (is_apart || self.kind == Kind::Edges)
-                || title.cells.len() > row.width.max(self.width)
-                || is_apart
-                    && (body.differs_from(title)
-                        || !body.repeats(title) && !body.shares_numbers_with(title))
-        };
-        is_header && (0..at).all(is_title)
+    fn is_sure_header(&self, at: usize) -> bool {
+        let (row, body) = (&self.sample.rows[at], self.body(at));
+        // In a graph of words, `from to` is an edge like any other.
+        let is_words = || at > 0 && self.kind == Kind::Edges && body.repeats(row);
+        let is_named = has_expected_names(&row.cells, self.kind, self.picks) && !is_words();
+        // R's `write.table` leaves the row names, here the nodes, without a column name.
+        let is_quoted = |row: &Row, width| row.width == width && self.text[row.start] == b'"';
+        let is_from_r = self.kind == Kind::Labels
+            && at == 0
+            && is_quoted(row, 1)
+            && body.rows().all(|row| is_quoted(row, 2));
+        (is_named || is_from_r || body.is_numbered_by(row))
+            && (!row.is_marked || row.width == self.width)
     }
 
-    fn has_likely_names(&self, row: &Row, body: &Body) -> bool {
-        let names = Name::all(&row.cells);
+    fn is_likely_header(&self, at: usize) -> bool {
+        let (row, body) = (&self.sample.rows[at], self.body(at));
+        let fits =
+            row.cells.len() > 1 && row.width.abs_diff(self.width) <= usize::from(!row.is_marked);
+        let stands_out = || !row.is_marked && !self.has_gap_after(at) && body.differs_from(row);
         let has_index =
             row.cell(0).is_empty() && (row.cells.len() > 2 || self.kind == Kind::Labels);
-        let is_named = match self.kind {
-            Kind::Edges => {
-                // `user1 user2` is an edge if `user3` comes later.
-                let has_siblings = |column: usize| {
-                    let is_sibling =
-                        |other: &Row| Name::new(other.cell(column)).stem() == names[column].stem();
-                    !names[column].stem().is_empty() && body.rows().any(is_sibling)
-                };
-                let is_letter =
-                    |other: &Row| other.cell(0).len() == 1 && !looks_numeric(other.cell(0));
-                let names_a_detail = |(column, name): (usize, &Name)| {
-                    let is_detail = name.is_detail() && row.cell(column).len() > 2
-                        || name.weight_rank() == Some(0);
-                    column > 0
-                        && is_detail
-                        && !name.has_number()
-                        && body.values(column).all(|cell| cell != row.cell(column))
-                };
-                find_ends(&names).is_some_and(|ends| {
-                    ends.kind == EndsKind::Usual
-                        && !has_siblings(ends.source)
-                        && !(row.cell(0).len() == 1 && body.rows().any(is_letter))
-                }) || names.iter().all(Name::is_familiar)
-                    || names.len() > 2 && names.iter().enumerate().any(names_a_detail)
-            }
-            Kind::Labels => names
+        let is_named = || match self.kind {
+            Kind::Edges => has_edge_names(row, &body),
+            Kind::Labels => Name::all(&row.cells)
                 .iter()
                 .any(|name| name.node_rank().or(name.class_rank()).is_some() && !name.has_number()),
         };
-        has_index || is_named
+        // The header of a labelled matrix repeats its ids.
+        let is_like_data =
+            || body.shares_numbers_with(row) || body.repeats(row) && !(has_index && stands_out());
+        fits && !is_like_data() && (has_index || is_named() || stands_out())
+    }
+
+    /// Whether nothing that could be data would be lost, were the header at `at`.
+    fn has_only_titles_above(&self, at: usize, is_sure: bool) -> bool {
+        let (header, body) = (&self.sample.rows[at], self.body(at));
+        self.sample.rows[..at].iter().enumerate().all(|(above, title)| {
+            let is_apart =
+                is_sure || title.is_marked || (above..at).any(|row| self.has_gap_after(row));
+            let is_long = title.cells.len() > header.width.max(self.width);
+            let is_short = title.filled() < header.filled().min(self.width);
+            let is_strange = || {
+                body.differs_from(title) || !body.repeats(title) && !body.shares_numbers_with(title)
+            };
+            // In a labels file, a node without a label is as short as a title.
+            is_long
+                || is_short && self.kind == Kind::Edges
+                || is_apart && (is_short || is_strange())
+        })
     }
 
     /// Without a header to stop at, a title needs a blank line below it.
     fn after_titles(&self) -> usize {
         let rows = &self.sample.rows;
         let is_comment = |at: usize| {
-            let body = self.body(at);
-            rows[at].is_marked
-                && (rows[at].width != self.width
-                    || body.is_numeric(0)
-                    || body.differs_from(&rows[at]))
+            let (row, body) = (&rows[at], self.body(at));
+            // Any two words, as in `#Nodes 5`, have the shape of a row when spaces separate.
+            let is_remark = || self.sample.dialect.separator == SPACES && body.is_numeric(0);
+            row.is_marked
+                && (row.width != self.width
+                    || is_remark()
+                    || body.differs_from(row) && !body.repeats(row))
         };
         let ends_titles = |&last: &usize| {
             let body = self.body(last);
@@ -217,77 +199,22 @@ impl Finder<'_> {
     }
 }
 
-/// Rows taken to be data, with which to compare a row above them.
-struct Body<'a> {
-    below: &'a [Row],
-    top: &'a Row,
-}
-
-impl Body<'_> {
-    /// Without comments, and without copies of the row above.
-    fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.below.iter().filter(|row| !row.is_marked && row.cells != self.top.cells)
-    }
-
-    fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.rows().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
-    }
-
-    fn all(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
-        self.values(column).next().is_some() && self.values(column).all(test)
-    }
-
-    /// Ids must all be numbers, but a column further right may have a bad cell.
-    fn is_numeric(&self, column: usize) -> bool {
-        let first = self.values(column).take(20);
-        match column {
-            0 | 1 => self.all(column, looks_numeric),
-            _ => 2 * first.clone().filter(|cell| looks_numeric(cell)).count() > first.count(),
-        }
-    }
-
-    /// Whether one of the row's first two cells occurs again, as an id or a class would.
-    fn repeats(&self, row: &Row) -> bool {
-        let is_in_row = |cell: &str| cell == row.cell(0) || cell == row.cell(1);
-        self.values(0).chain(self.values(1)).any(is_in_row)
-    }
-
-    fn shares_numbers_with(&self, row: &Row) -> bool {
-        (0..row.cells.len().min(3))
-            .any(|column| looks_numeric(row.cell(column)) && self.is_numeric(column))
-    }
-
-    /// Whether the row has words above numbers, or above ids in another style, like `C1042` or `TNF`.
-    fn differs_from(&self, row: &Row) -> bool {
-        let is_word = |column| !row.cell(column).is_empty() && !looks_numeric(row.cell(column));
-        let above_numbers = |column| is_word(column) && self.is_numeric(column);
-        let above_codes = |column| {
-            let style = word_style(row.cell(column));
-            style.is_some() && self.all(column, |cell| word_style(cell) != style)
-        };
-        let is_enough = self.rows().nth(2).is_some();
-        (2..row.cells.len().min(20)).any(above_numbers)
-            || above_numbers(0) && above_numbers(1)
-            || is_enough
-                && (!row.is_marked && above_numbers(0)
-                    || above_numbers(1)
-                    || above_codes(0) && above_codes(1))
-    }
-
-    /// Whether the row is `,0,1` or `0,1,2`, which pandas writes for columns without names.
-    fn is_numbered_by(&self, row: &Row) -> bool {
-        let has_index = row.cell(0).is_empty();
-        let numbers = row.cells[usize::from(has_index)..].iter().map(|cell| cell.parse().ok());
-        let is_text = |column| self.all(column, |cell| !looks_numeric(cell));
-        row.cells.len() > 1
-            && numbers.zip(0..).all(|(number, expected)| number == Some(expected))
-            && (has_index || is_text(0) && self.rows().nth(1).is_some())
-    }
-}
-
-/// For a word, whether it starts with a capital and whether it has small letters.
-fn word_style(cell: &str) -> Option<(bool, bool)> {
-    let is_word =
-        cell.chars().filter(|c| c.is_alphabetic()).count() > 2 && !cell.contains(char::is_numeric);
-    is_word.then(|| (cell.starts_with(char::is_uppercase), cell.contains(char::is_lowercase)))
+/// Whether the row reads like the names of an edge list's columns, more than like one of its rows.
+fn has_edge_names(row: &Row, body: &Body) -> bool {
+    let names = Name::all(&row.cells);
+    // `user1 user2` is an edge if `user3` comes later, and `u v` is one if `w` does.
+    let has_siblings = |column: usize| {
+        body.values(column).any(|cell| match names[column].stem() {
+            [] => row.cell(column).len() == 1 && cell.len() == 1 && !looks_numeric(cell),
+            stem => Name::new(cell).stem() == stem,
+        })
+    };
+    let names_a_detail = |(column, name): (usize, &Name)| {
+        let is_detail =
+            name.is_detail() && row.cell(column).len() > 2 || name.weight_rank() == Some(0);
+        is_detail && !name.has_number() && body.values(column).all(|cell| cell != row.cell(column))
+    };
+    find_ends(&names).is_some_and(|ends| ends.kind == EndsKind::Usual && !has_siblings(ends.source))
+        || names.iter().all(Name::is_familiar)
+        || names.len() > 2 && names.iter().enumerate().skip(1).any(names_a_detail)
 }

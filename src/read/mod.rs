@@ -5,6 +5,7 @@
 //! `table` holds the outcome. `scan` then runs `edges`, `matrix_market` or `labels` over all blocks.
 
 pub mod archive;
+mod body;
 pub mod columns;
 mod edges;
 mod fault;

@@ -110,7 +110,7 @@ impl Name {
     /// How surely the column is a weight; 0 is best.
     pub fn weight_rank(&self) -> Option<u8> {
         match self.0.concat().as_str() {
-            "weight" | "weights" => Some(0),
+            "weight" | "weights" | "gewicht" | "poids" | "peso" => Some(0),
             _ if self.mentions("weight weights") => Some(1),
             "combinedscore" => Some(1),
             _ => (self.mentions(LESSER_WEIGHTS) && !self.is_detail()).then_some(2),

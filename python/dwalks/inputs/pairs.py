@@ -127,11 +127,12 @@ def _explain_no_match(pairs: Pairs, ids: Ids, *, must_match: bool) -> None:
     found = ids.find(_convert(pairs.classes, ids)) >= 0
     is_swapped = not pairs.is_gmt and 2 * found.sum() > len(found)
     if len(labelled) and (must_match or is_swapped):
-        hint = "; if the columns are the other way round, choose with --node and --label"
+        hint = "the columns may be the other way round; " if is_swapped else ""
         raise InputError(
             f"no node matches the graph: the file has "
             f"{examples(pairs.nodes[labelled[:4]].tolist())}, and the graph has "
-            f"{examples(ids.take(np.arange(min(len(ids), 4))).tolist())}{hint * int(is_swapped)}"
+            f"{examples(ids.take(np.arange(min(len(ids), 4))).tolist())}; "
+            f"{hint}--node and --label choose columns"
         )
 
 

@@ -1,0 +1,81 @@
+//! Rows that are taken to be data, with which to compare a row above them.
+
+use super::sample::Row;
+use super::weights::looks_numeric;
+
+pub struct Body<'a> {
+    pub below: &'a [Row],
+    pub top: &'a Row,
+}
+
+impl Body<'_> {
+    /// Without comments, and without copies of the row above.
+    pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.below.iter().filter(|row| !row.is_marked && row.cells != self.top.cells)
+    }
+
+    pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.rows().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
+    }
+
+    fn all(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        self.values(column).next().is_some() && self.values(column).all(test)
+    }
+
+    /// Ids must all be numbers, but a column further right may have a bad cell.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        let first = self.values(column).take(20);
+        match column {
+            0 | 1 => self.all(column, looks_numeric),
+            _ => 2 * first.clone().filter(|cell| looks_numeric(cell)).count() > first.count(),
+        }
+    }
+
+    /// Whether one of the row's first two cells occurs again, as an id or a class would.
+    pub fn repeats(&self, row: &Row) -> bool {
+        let is_in_row = |cell: &str| cell == row.cell(0) || cell == row.cell(1);
+        let others = self.below.iter().filter(|other| other.cells != self.top.cells);
+        others
+            .flat_map(|other| other.cells.iter().take(2))
+            .any(|cell| !cell.is_empty() && is_in_row(cell))
+    }
+
+    pub fn shares_numbers_with(&self, row: &Row) -> bool {
+        (0..row.cells.len().min(3))
+            .any(|column| looks_numeric(row.cell(column)) && self.is_numeric(column))
+    }
+
+    /// Whether the row has words above numbers, or above ids of another style, like `C1042`.
+    pub fn differs_from(&self, row: &Row) -> bool {
+        let is_word = |column| !row.cell(column).is_empty() && !looks_numeric(row.cell(column));
+        let above_numbers = |column| is_word(column) && self.is_numeric(column);
+        let above_codes = |column| {
+            let style = word_style(row.cell(column));
+            style.is_some() && self.all(column, |cell| word_style(cell) != style)
+        };
+        let is_enough = self.rows().nth(2).is_some();
+        (2..row.cells.len().min(20)).any(above_numbers)
+            || above_numbers(0) && above_numbers(1)
+            || is_enough
+                && (!row.is_marked && above_numbers(0)
+                    || above_numbers(1)
+                    || above_codes(0) && above_codes(1))
+    }
+
+    /// Whether the row is `,0,1` or `0,1,2`, which pandas writes for columns without names.
+    pub fn is_numbered_by(&self, row: &Row) -> bool {
+        let has_index = row.cell(0).is_empty();
+        let numbers = row.cells[usize::from(has_index)..].iter().map(|cell| cell.parse().ok());
+        let is_text = |column| self.all(column, |cell| !looks_numeric(cell));
+        row.cells.len() > 1
+            && numbers.zip(0..).all(|(number, expected)| number == Some(expected))
+            && (has_index || is_text(0) && self.rows().nth(1).is_some())
+    }
+}
+
+/// For a word, whether it starts with a capital and whether it has small letters.
+fn word_style(cell: &str) -> Option<(bool, bool)> {
+    let is_word =
+        cell.chars().filter(|c| c.is_alphabetic()).count() > 2 && !cell.contains(char::is_numeric);
+    is_word.then(|| (cell.starts_with(char::is_uppercase), cell.contains(char::is_lowercase)))
+}
