@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import click
 
 import dwalks
 from dwalks.cli import shared
-from dwalks.outputs.formats import picture_format
 
 
 @click.command(short_help="Say why a node gets its class, and draw the walks.")
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, readable=False),
-    help="Draw the walks in a .png, .svg or .pdf file.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every seed's share.")
+@shared.presentation_options
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -50,15 +43,7 @@ def explain(
     If NODE is a seed, its label is hidden, to show whether the graph bears it out. Put -- before an
     id that starts with a minus sign.
     """
-    if plot is not None:
-        picture_format(plot)
-        shared.check_output(plot)
     graph = edges.read()
     options = {"top": top, "random_state": random_state, **compute}
     why = dwalks.explain(graph, labels.read(graph), node, length, priors, **options)
-    text = why.to_json(indent=2) if as_json else str(why)
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
-    if plot is not None:
-        why.plot(plot)
-        shared.say(f"Drew {plot}")
+    shared.present(why, as_json, plot)
