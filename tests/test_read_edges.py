@@ -97,6 +97,7 @@ WITH_WEIGHTS = {
 WITHOUT_WEIGHTS = {
     "two columns": table("{s} {t}\n"),
     "numbered names": table("{s},{t}\n", "id_1,id_2\n"),
+    "other numbered names": table("{s},{t}\n", "drug1,drug2\n"),
     "lettered names": table("{s},{t}\n", "geneA,geneB\n"),
     "words above ids of another style": table("{s},{t}\n", "customer,merchant\n"),
     "target first": table("{t},{s}\n", "target,gene\n"),
@@ -139,6 +140,8 @@ def test_what_stands_above_numbers_is_no_edge(top):
         [("node1", "node2"), ("node2", "node3")],
         [("user1", "user2"), ("user3", "user4")],
         [("b1", "b2"), ("r1", "x"), ("r2", "x")],
+        [("Brca1", "Brca2"), ("Tp53", "Mdm2")],
+        [("#once", "give"), ("@a", "give"), ("@b", "7"), ("@c", "7"), ("#d", "take")],
         [("u", "v"), ("w", "x")],
         [("0", "1"), ("1", "2")],
         [("hub", "1"), ("1", "2"), ("2", "3"), ("3", "4")],
@@ -158,6 +161,10 @@ def test_rows_that_look_special_are_edges(rows, sep):
     ("text", "edge"),
     [
         ("New York,Los Angeles\n", ("New York", "Los Angeles")),
+        ("+44 20 7398\t+44 20 3695\n", ("+44 20 7398", "+44 20 3695")),
+        ("+44 20 7398,10.0.0.1\n", ("+44 20 7398", "10.0.0.1")),
+        ('"New York" "Lyon, Rhône"\n', ("New York", "Lyon, Rhône")),
+        ('7 "Lyon, Rhône"\n', ("7", "Lyon, Rhône")),
         ("Smith, J\tDoe, K\n", ("Smith, J", "Doe, K")),
         ('"Lyon, Rhône" 東京\n', ("Lyon, Rhône", "東京")),
         ('"two\r\nlines"," say ""hi"" "\n', ("two\r\nlines", ' say "hi" ')),
@@ -285,6 +292,10 @@ def test_weights_are_the_nearest_numbers():
     cells = [f"{rng.uniform(1, 999):.{digits % 18}f}" for digits in range(5000)]
     text = "".join(f"{row},x,{cell}\n" for row, cell in enumerate(cells))
     assert read(text, weight=3) == {(str(row), "x"): float(cell) for row, cell in enumerate(cells)}
+
+
+def test_a_header_above_nothing_but_hashtags():
+    assert read("left;right;count\n#a;#b;2\n#c;#d;3\n") == {("#a", "#b"): 2, ("#c", "#d"): 3}
 
 
 def test_rows_above_a_blank_line_are_no_title():

@@ -66,6 +66,11 @@ def test_an_empty_label_is_none(row):
     assert labels(CSV.replace(",", sep) + row + "\n") == LABELS | {"e": None}
 
 
+def test_nodes_that_look_like_comments():
+    found = labels("#once;give\n@nodes;give\n#bits;7024\n", None)
+    assert found == {"#once": "give", "@nodes": "give", "#bits": "7024"}
+
+
 def test_labels_may_start_far_down():
     blanks = {f"John Smith {number}": None for number in range(3000)}
     assert labels("".join(f"{node},\n" for node in blanks) + CSV) == blanks | LABELS

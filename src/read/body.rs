@@ -6,12 +6,26 @@ use super::weights::looks_numeric;
 pub struct Body<'a> {
     pub below: &'a [Row],
     pub top: &'a Row,
+    /// The width at which a row that starts with `#` is data, if ids like that occur.
+    pub marked_width: Option<usize>,
+}
+
+/// Whether ids such as `#python` occur, which then deserve the benefit of the doubt.
+pub fn has_marked_ids(rows: &[Row], width: usize) -> bool {
+    let fits = |row: &&Row| row.is_marked && row.width == width;
+    let are_all = rows.len() > 1 && rows[1..].iter().all(|row| fits(&row));
+    are_all
+        || rows.iter().filter(fits).take(20).any(|top| {
+            let body = Body { below: rows, top, marked_width: None };
+            body.repeats(top) && !body.is_numeric(0)
+        })
 }
 
 impl Body<'_> {
     /// Without comments, and without copies of the row above.
     pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.below.iter().filter(|row| !row.is_marked && row.cells != self.top.cells)
+        let is_data = |row: &Row| !row.is_marked || Some(row.width) == self.marked_width;
+        self.below.iter().filter(move |row| is_data(row) && row.cells != self.top.cells)
     }
 
     pub fn values(&self, column: usize) -> impl Iterator<Item = &str> + Clone {

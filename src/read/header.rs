@@ -54,6 +54,7 @@ pub struct Finder<'a> {
     pub kind: Kind,
     pub picks: &'a Picks,
     pub width: usize,
+    pub has_marked_ids: bool,
 }
 
 impl Finder<'_> {
@@ -126,8 +127,9 @@ impl Finder<'_> {
     fn has_only_titles_above(&self, at: usize, is_sure: bool) -> bool {
         let (header, body) = (&self.sample.rows[at], self.body(at));
         self.sample.rows[..at].iter().enumerate().all(|(above, title)| {
-            let is_apart =
-                is_sure || title.is_marked || (above..at).any(|row| self.has_gap_after(row));
+            let is_apart = is_sure
+                || title.is_marked && !(self.has_marked_ids && title.width == self.width)
+                || (above..at).any(|row| self.has_gap_after(row));
             let is_long = title.cells.len() > header.width.max(self.width);
             let is_short = title.filled() < header.filled().min(self.width);
             let is_strange = || {
@@ -147,10 +149,8 @@ impl Finder<'_> {
             let (row, body) = (&rows[at], self.body(at));
             // Any two words, as in `#Nodes 5`, have the shape of a row when spaces separate.
             let is_remark = || self.sample.dialect.separator == SPACES && body.is_numeric(0);
-            row.is_marked
-                && (row.width != self.width
-                    || is_remark()
-                    || body.differs_from(row) && !body.repeats(row))
+            let is_text = || body.differs_from(row) && !body.repeats(row);
+            row.is_marked && (row.width != self.width || is_remark() || is_text())
         };
         let ends_titles = |&last: &usize| {
             let body = self.body(last);
@@ -195,7 +195,11 @@ impl Finder<'_> {
     }
 
     fn body(&self, at: usize) -> Body<'_> {
-        Body { below: &self.sample.rows[at + 1..], top: &self.sample.rows[at] }
+        Body {
+            below: &self.sample.rows[at + 1..],
+            top: &self.sample.rows[at],
+            marked_width: self.has_marked_ids.then_some(self.width),
+        }
     }
 }
 
@@ -209,12 +213,23 @@ fn has_edge_names(row: &Row, body: &Body) -> bool {
             stem => Name::new(cell).stem() == stem,
         })
     };
+    // `drug1 drug2` are names, but `Brca1 Brca2` among other genes are not.
+    let is_noun = |column: usize| {
+        let cell = row.cell(column);
+        let is_like_it = |other: &str| {
+            other.ends_with(char::is_numeric) && other.starts_with(char::is_alphabetic)
+        };
+        cell.len() > 4
+            && cell.contains(char::is_lowercase)
+            && !(is_like_it(cell) && body.values(column).any(is_like_it))
+    };
     let names_a_detail = |(column, name): (usize, &Name)| {
         let is_detail =
             name.is_detail() && row.cell(column).len() > 2 || name.weight_rank() == Some(0);
         is_detail && !name.has_number() && body.values(column).all(|cell| cell != row.cell(column))
     };
-    find_ends(&names).is_some_and(|ends| ends.kind == EndsKind::Usual && !has_siblings(ends.source))
-        || names.iter().all(Name::is_familiar)
+    find_ends(&names).is_some_and(|ends| {
+        (ends.kind == EndsKind::Usual || is_noun(ends.source)) && !has_siblings(ends.source)
+    }) || names.iter().all(Name::is_familiar)
         || names.len() > 2 && names.iter().enumerate().skip(1).any(names_a_detail)
 }

@@ -9,6 +9,7 @@ const TARGETS: &str = "target dst dest destination tgt trg to sink receiver reci
 const FILLERS: &str = "node nodes vertex id ids name idx key";
 /// Things that get numbered in a header, as in `protein1 protein2`.
 const THINGS: &str = "node vertex id name gene protein interactor symbol user account member person \
+                      friend partner contact neighbor neighbour \
                       author actor item entity word page paper var col column";
 const LESSER_WEIGHTS: &str = "w wt n score value count counts strength amount freq frequency \
                               similarity confidence rating probability intensity volume flow";

@@ -221,7 +221,7 @@ impl<'a> Rows<'a> {
             }
             // As in `"Weird Al" Yankovic`, the quotes are part of the text.
             let end = self.take_plain_cell();
-            self.is_torn |= end < close;
+            self.is_torn |= memchr::memchr_iter(b'"', &self.text[self.at..end]).count() % 2 == 1;
             return Ok(end);
         }
         let inside = &self.text[start..close];

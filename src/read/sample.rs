@@ -83,7 +83,10 @@ impl Sample {
                 cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect();
             let width = if dialect.separator == SPACES { cells.len() } else { width };
             cell_count += width;
-            let is_torn = std::mem::take(&mut splitter.is_torn);
+            let opens_quote =
+                |cell: &String| cell.contains(" \"") && cell.matches('"').count() == 1;
+            let is_torn = std::mem::take(&mut splitter.is_torn)
+                || dialect.separator != SPACES && cells.iter().any(opens_quote);
             rows.push(Row { cells, width, line, start, end: splitter.end(), is_marked, is_torn });
         }
         let unclosed =
@@ -124,8 +127,15 @@ impl Sample {
 
     /// Whether the rows have no commas except in numbers after the second cell.
     fn has_only_decimal_commas(&self) -> bool {
+        let is_decimal = |cell: &str| {
+            cell.split_once(',').is_some_and(|(whole, fraction)| {
+                looks_numeric(whole)
+                    && !fraction.is_empty()
+                    && format!("0.{fraction}").parse::<f64>().is_ok()
+            })
+        };
         let is_fine = |(column, cell): (usize, &String)| {
-            !cell.contains(',') || column > 1 && looks_numeric(cell) && !cell.ends_with(',')
+            !cell.contains(',') || column > 1 && is_decimal(cell)
         };
         let mut rows = self.plain_rows().filter(|row| row.cells.len() > 1).peekable();
         rows.peek().is_some() && rows.all(|row| row.cells.iter().enumerate().all(is_fine))
@@ -164,7 +174,7 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
             let explicit = [tab, semicolon, comma]
                 .into_iter()
                 .rev()
-                .max_by_key(|trial| (trial.score(), trial.filled_rows()));
+                .max_by_key(|trial| (trial.score(), trial.filled_rows(), trial.is_even()));
             let by_score = explicit.filter(|trial| best > 0 && 4 * trial.score() >= 3 * best);
             let by_score =
                 by_score.unwrap_or(if pipe.score() > spaces.score() { pipe } else { spaces });
@@ -188,7 +198,9 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
 
 /// Whether tabs only line up columns that any blank separates.
 fn are_tabs_padding(tab: &Sample, spaces: &Sample) -> bool {
-    let all_numbers = |row: &Row| row.cells.iter().all(|cell| cell.parse::<f64>().is_ok());
+    // As in `1 2<tab>0.5`. Longer runs of numbers, or ones with a plus, are telephone numbers.
+    let is_number = |cell: &String| cell.parse::<f64>().is_ok() && !cell.starts_with('+');
+    let all_numbers = |row: &Row| row.width == 3 && row.cells.iter().all(is_number);
     let most_filled = tab.plain_rows().map(Row::filled).max();
     let has_gaps =
         |row: &Row| row.filled() != row.cells.len() || row.filled() != spaces.usual_width();

@@ -1,6 +1,7 @@
 //! A delimited file with its dialect, header and columns worked out, ready for its rows to be read.
 
 use super::TextOptions;
+use super::body::has_marked_ids;
 use super::columns::{Choice, Column, Columns};
 use super::fault::{Fault, count_line_ends, show};
 use super::header::{Finder, FirstRow, Kind, Start, has_expected_names};
@@ -21,6 +22,7 @@ pub struct Table {
     kind: Kind,
     pub width: usize,
     title_count: usize,
+    has_marked_ids: bool,
 }
 
 impl Table {
@@ -37,7 +39,8 @@ impl Table {
             return Err(fault.into());
         }
         let mut width = sample.usual_width();
-        let finder = Finder { text: &text, sample: &sample, kind, picks, width };
+        let has_marked_ids = has_marked_ids(&sample.rows, width);
+        let finder = Finder { text: &text, sample: &sample, kind, picks, width, has_marked_ids };
         let Start { row, first_row, mut names } = finder.find(options.header);
         let title_count = sample.rows[..row].iter().filter(|row| !row.is_marked).count();
         let mut body = sample.rows;
@@ -62,7 +65,17 @@ impl Table {
             Column { name, values: values.map(String::from).collect() }
         };
         let columns = Columns::new((0..width.min(MAX_COLUMNS)).map(column).collect());
-        Ok(Self { dialect, columns, first_row, top, body, kind, width, title_count })
+        Ok(Self {
+            dialect,
+            columns,
+            first_row,
+            top,
+            body,
+            kind,
+            width,
+            title_count,
+            has_marked_ids,
+        })
     }
 
     pub fn has_header(&self) -> bool {
@@ -84,7 +97,9 @@ impl Table {
             SPACES if !self.dialect.has_attributes => self.width,
             _ => last + 1,
         };
-        let chosen = [Some(choice.second), choice.weight].into_iter().flatten();
+        let chosen = [Some(choice.second).filter(|_| !self.has_marked_ids), choice.weight]
+            .into_iter()
+            .flatten();
         Shape {
             separator: self.dialect.separator,
             least,
