@@ -60,6 +60,11 @@ impl<T: Real> Visits<'_, T> {
         self.rows.part(0..self.values.len() / self.lanes)
     }
 
+    /// As `rows`, within a range.
+    pub fn rows_within(&self, range: std::ops::Range<usize>) -> Part<'_> {
+        self.rows.part(range)
+    }
+
     /// A row's visits, column by column.
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl Iterator<Item = T> {

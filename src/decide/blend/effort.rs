@@ -16,17 +16,21 @@ const MIN_HIDDEN: usize = 10;
 const ENOUGH_HIDDEN: usize = 4000;
 /// The most pairs of a hidden seed and a class, which bounds the time of the fit.
 const MAX_PAIRS: usize = 400_000;
+const MOMENTUM: f64 = 0.4;
 
 pub struct Effort {
     /// The lengths of the D-walks: 2, 4, 8, …
     pub lengths: Vec<usize>,
     pub diffusion_steps: usize,
+    /// The share of its last change that the diffusion repeats, which makes few steps act as many.
+    pub momentum: f64,
     pub vote_rounds: usize,
     /// The seeds are dealt into `parts`, and the first `folds` of those are hidden in turn.
     pub parts: usize,
     pub folds: usize,
-    /// Whether so few seeds are hidden that the final run can reuse the diffusion without them.
-    pub diffuses_once: bool,
+    /// Whether so few seeds are hidden that the final run can reuse the diffusion and the last vote
+    /// that were made without them.
+    pub reuses_fold: bool,
 }
 
 impl Effort {
@@ -52,18 +56,20 @@ impl Effort {
             folds = (most_hidden * parts / seeds).clamp(1, runs.min(parts));
         } else {
             length = 4;
-            diffusion_steps = (spacing / 2).clamp(6, 10).max(distances.quantile(0.9)).min(64);
+            diffusion_steps = distances.quantile(0.9).clamp(if spacing < 32 { 5 } else { 6 }, 64);
             parts = (seeds / (seeds / 20).clamp(300, 2000).min(most_hidden)).max(5);
             folds = 1;
         }
         let hideable: usize = sets.iter().map(Vec::len).filter(|&seeds| seeds > 1).sum();
+        let fits = sets.len() > 1 && hideable * folds / parts >= MIN_HIDDEN;
         Self {
             lengths: (1..=length.ilog2()).map(|power| 1 << power).collect(),
             diffusion_steps,
+            momentum: if size <= LARGE { 0.0 } else { MOMENTUM },
             vote_rounds: if size <= LARGE { 4 } else { 3 },
             parts,
-            folds: if sets.len() > 1 && hideable * folds / parts >= MIN_HIDDEN { folds } else { 0 },
-            diffuses_once: size > LARGE && parts > 6,
+            folds: if fits { folds } else { 0 },
+            reuses_fold: size > LARGE && parts > 6 && fits,
         }
     }
 
@@ -72,9 +78,10 @@ impl Effort {
         sets.iter().map(Vec::len).sum::<usize>().div_ceil(self.parts) * self.folds
     }
 
-    /// For the progress bar, in the kernel's unit of one step of a tile.
-    pub fn steps_in_run(&self, classes: usize) -> u64 {
-        ((self.longest() + self.diffusion_steps + self.vote_rounds) * classes.div_ceil(8)) as u64
+    /// The steps of all the runs, for the progress bar.
+    pub fn steps(&self) -> usize {
+        let run = self.longest() + self.diffusion_steps + self.vote_rounds;
+        self.folds * run + if self.reuses_fold { self.longest() + 1 } else { run }
     }
 
     pub fn longest(&self) -> usize {

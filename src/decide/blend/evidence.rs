@@ -8,13 +8,14 @@
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
+use super::effort::Effort;
 use super::model::{SMOOTHING, Sink, TileSink};
 use super::table::{Table, dot, update};
 use super::{Number, Run, Tables, Task};
 use crate::error::Result;
 use crate::graph::reach;
 use crate::kernel::lanes::{floor, unit};
-use crate::kernel::{Plan, SeedSets, Visits};
+use crate::kernel::{Part, Plan, SeedSets, Visits};
 
 /// The total of the longest D-walks, against 1 for the diffusion.
 const BETWEENNESS_SHARE: f64 = 0.5;
@@ -37,14 +38,17 @@ pub enum Role {
 impl<T: Number> Run<'_, T> {
     /// Sums the steps of free walks from each set, by Horner's rule.
     pub(super) fn diffuse(&self, sets: &SeedSets, tables: &mut Tables<T>) -> Result<()> {
-        let (steps, inverse_degrees) =
-            (self.task.effort.diffusion_steps, &self.neighbours.inverse_degrees);
+        let Effort { diffusion_steps: steps, momentum, .. } = self.task.effort;
+        let inverse_degrees = &self.neighbours.inverse_degrees;
+        // What the steps make of one walker released at each of them.
+        let step = |(older, old): (f64, f64), _| (old, old + momentum * (old - older) + 1.0);
+        let total = (0..steps).fold((0.0, 1.0), step).1 - 1.0;
         let starts: Vec<T> = sets
             .iter()
             .map(|set| {
                 let walkers =
                     set.iter().filter(|&&row| inverse_degrees[row as usize] > T::default());
-                T::round_from(unit::<T>() / (walkers.count().max(1) * steps) as f64)
+                T::round_from(unit::<T>() / (walkers.count().max(1) as f64 * total))
             })
             .collect();
         let release = |table: &mut Table<T>| {
@@ -57,10 +61,11 @@ impl<T: Number> Run<'_, T> {
         };
         let Tables { diffusion, spare: [next, _], lossy } = tables;
         diffusion.assign(None);
+        next.assign(None);
         release(diffusion);
         *lossy = false;
         for _ in 0..steps {
-            *lossy |= self.neighbours.average(diffusion, next)?;
+            *lossy |= self.neighbours.average(diffusion, next, momentum)?;
             std::mem::swap(diffusion, next);
             release(diffusion);
         }
@@ -125,23 +130,23 @@ impl<T: Number> Run<'_, T> {
         Ok(!reach::any_walk_within(graph, &sets.select(&lost), effort.longest(), job)?)
     }
 
-    /// Each column's sum of visits × degree. Rows without visits do not change its bits.
+    /// Each column's sum of visits × degree.
     fn totals(&self, visits: &Visits<T>) -> Vec<f64> {
-        let tasks = self.task.graph.degrees().par_chunks(ROWS_PER_TASK).with_min_len(16);
-        let task_totals = |(task, degrees): (usize, &[f64])| {
-            let mut totals = vec![0.0; visits.columns.len()];
-            for (row, degree) in (task * ROWS_PER_TASK..).zip(degrees) {
-                totals
-                    .iter_mut()
-                    .zip(visits.row(row))
-                    .for_each(|(total, visits)| *total += visits.into() * degree);
+        let degrees = self.task.graph.degrees();
+        let task_totals = |task| {
+            let (mut totals, rows) = (vec![0.0; visits.columns.len()], visited(visits, task));
+            for row in (0..rows.len()).map(|index| rows.row(index)) {
+                let terms = totals.iter_mut().zip(visits.row(row));
+                terms.for_each(|(total, visits)| *total += visits.into() * degrees[row]);
             }
             totals
         };
-        sum_in_order(tasks.enumerate().map(task_totals).collect())
+        let tasks = (0..degrees.len().div_ceil(ROWS_PER_TASK)).into_par_iter().with_min_len(16);
+        sum_in_order(tasks.map(task_totals).collect())
     }
 
     /// Adds `finish(value(column, visits))` to `out`, where `finish` takes many values at once.
+    /// That must come to 0 for no visits, since such rows may be skipped.
     fn add_visits(
         &self,
         visits: &Visits<T>,
@@ -153,14 +158,18 @@ impl<T: Number> Run<'_, T> {
         let tasks =
             out.axis_chunks_iter_mut(Axis(0), ROWS_PER_TASK).into_par_iter().with_min_len(8);
         tasks.enumerate().try_for_each(|(task, mut out)| {
-            let mut values = vec![T::default(); out.len()];
-            for (row, values) in (task * ROWS_PER_TASK..).zip(values.chunks_exact_mut(width)) {
-                for (column, (slot, visits)) in values.iter_mut().zip(visits.row(row)).enumerate() {
+            let rows = visited(visits, task);
+            let mut values = vec![T::default(); rows.len() * width];
+            for (index, values) in values.chunks_exact_mut(width).enumerate() {
+                for (column, (slot, visits)) in
+                    values.iter_mut().zip(visits.row(rows.row(index))).enumerate()
+                {
                     *slot = T::round_from(value(column, visits.into()));
                 }
             }
             finish(&mut values);
-            for (out, values) in out.outer_iter_mut().zip(values.chunks_exact(width)) {
+            for (index, values) in values.chunks_exact(width).enumerate() {
+                let out = out.row_mut(rows.row(index) - rows.range.start);
                 let out = out.into_slice().expect("the table is row-major");
                 out.iter_mut().zip(values).for_each(|(sum, &value)| *sum = *sum + value);
             }
@@ -243,6 +252,12 @@ impl<T: Number> Run<'_, T> {
         }
         Ok(extended)
     }
+}
+
+/// The rows of a task that may have visits.
+fn visited<'a, T: Number>(visits: &'a Visits<T>, task: usize) -> Part<'a> {
+    let end = visits.rows().range.end.min((task + 1) * ROWS_PER_TASK);
+    visits.rows_within(task * ROWS_PER_TASK..end)
 }
 
 /// Adds up equally long lists, in an order that does not depend on the threads that made them.

@@ -22,7 +22,7 @@ const HALF_TRUST: f64 = 15.0;
 const HALF_COUNT: f64 = 3.0;
 /// With fewer seeds in a typical class, only the factor is kept, and within these bounds.
 const FEW_SEEDS: f64 = 5.0;
-const FACTOR_BOUNDS: (f64, f64) = (0.25, 1.5);
+const FACTOR_BOUNDS: (f64, f64) = (0.25, 2.5);
 /// With more classes, they have no terms of their own: the cost is cubic in their number.
 const MAX_OWN_TERMS: usize = 64;
 const MAX_ITERATIONS: usize = 25;

@@ -32,7 +32,7 @@ use crate::refuse;
 use crate::runtime::{Job, memory};
 use effort::Effort;
 use fit::Examples;
-use model::{Model, Sink};
+use model::{Feature, Model, Sink};
 use neighbours::Neighbours;
 use table::Table;
 
@@ -125,22 +125,29 @@ impl Task<'_> {
             .saturating_add(2 * examples * size_of::<f64>());
         // Refuses a job that cannot fit before any work is done.
         Plan::<T>::new(graph, sets, &effort.lengths, self.settings, reserved)?;
-        job.expect((effort.folds as u64 + 1) * effort.steps_in_run(classes));
+        job.expect((effort.steps() * classes.div_ceil(8)) as u64);
 
         let run = Run::<T> { task: self, neighbours: Neighbours::new(self), reserved };
         let mut tables = run.tables()?;
         let Some(examples) = run.examples(&mut tables)? else { return Ok(None) };
         let model = fit::fit(Model::start(effort, classes), &examples, sets, job)?;
-        if effort.folds > 0 && effort.diffuses_once {
-            job.advance(effort.diffusion_steps as u64 * classes.div_ceil(8) as u64);
-        } else {
+        if !effort.reuses_fold {
             run.diffuse(sets, &mut tables)?;
         }
-
         let Tables { diffusion: mut evidence, spare: [mut scratch, mut logits], lossy } = tables;
         logits.assign(None);
+        let mut rounds = effort.vote_rounds;
+        if effort.reuses_fold {
+            // The fold left its last vote in `scratch`.
+            Sink::Apply { model: &model, logits: &mut logits }.take(
+                &run,
+                &scratch,
+                Feature::LastVote,
+            )?;
+            rounds = 1;
+        }
         let mut sink = Sink::Apply { model: &model, logits: &mut logits };
-        if !run.observe(sets, &mut evidence, &mut scratch, lossy, &mut sink)? {
+        if !run.observe(sets, &mut evidence, &mut scratch, lossy, rounds, &mut sink)? {
             return Ok(None);
         }
         drop(evidence);
@@ -171,21 +178,22 @@ impl<T: Number> Run<'_, T> {
         Ok(Tables { diffusion: table()?, spare: [table()?, table()?], lossy: false })
     }
 
-    /// Hands every feature to `sink`, starting from the diffusion in `evidence`. Returns false if
-    /// underflow has spoilt one.
+    /// Hands the features to `sink`, starting from the diffusion in `evidence` and leaving the
+    /// latest vote there. Returns false if underflow has spoilt one.
     fn observe(
         &self,
         sets: &SeedSets,
         evidence: &mut Table<T>,
         scratch: &mut Table<T>,
         lossy: bool,
+        rounds: usize,
         sink: &mut Sink<T>,
     ) -> Result<bool> {
         if !self.add_betweenness(sets, evidence, sink)? {
             return Ok(false);
         }
         let Some(roles) = self.compare_classes(sets, evidence, lossy)? else { return Ok(false) };
-        self.vote(&roles, evidence, scratch, sink)?;
+        self.vote(rounds, &roles, evidence, scratch, sink)?;
         Ok(true)
     }
 
@@ -225,7 +233,8 @@ impl<T: Number> Run<'_, T> {
         let mut features = Array3::from_shape_vec(shape, zeros).expect("the shape fits");
         let rows: Vec<usize> = hidden.iter().map(|seed| seed.0 as usize).collect();
         let mut sink = Sink::Record { rows: &rows, features: &mut features };
-        let trusted = self.observe(&kept, evidence, scratch, *lossy, &mut sink)?;
+        let trusted =
+            self.observe(&kept, evidence, scratch, *lossy, effort.vote_rounds, &mut sink)?;
         Ok(trusted.then_some((hidden, features)))
     }
 }

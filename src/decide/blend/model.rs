@@ -14,6 +14,8 @@ use crate::kernel::SeedSets;
 
 /// Added to a ratio before its log is taken: no evidence is then merely a tenth of the usual.
 pub const SMOOTHING: f64 = 0.1;
+/// Gives a share about the range of the logs, so that one prior suits all the weights.
+const SHARE_SCALE: f64 = 6.0;
 /// The logit of a class that cannot be chosen.
 const RULED_OUT: f64 = -1e9;
 
@@ -103,20 +105,16 @@ pub enum TileSink<'a, T> {
 }
 
 impl<T: Number> Sink<'_, T> {
-    /// Takes `table` as `feature`, and its product with each row's size as `by_size`.
-    pub fn take(
-        &mut self,
-        run: &Run<T>,
-        table: &Table<T>,
-        feature: Feature,
-        by_size: Option<Feature>,
-    ) -> Result<()> {
+    /// Takes `table` as `feature`, and as any feature that follows from it.
+    pub fn take(&mut self, run: &Run<T>, table: &Table<T>, feature: Feature) -> Result<()> {
         let sizes = &run.neighbours.sizes;
+        let by_size = matches!(feature, Feature::FirstVote).then_some(Feature::FirstVoteBySize);
+        let scale = if matches!(feature, Feature::FirstVoteShare) { SHARE_SCALE } else { 1.0 };
         match self {
             Self::Record { rows, features } => {
                 for (index, &row) in rows.iter().enumerate() {
                     for (class, &value) in table.row(row).iter().enumerate() {
-                        features[[index, class, feature as usize]] = value.into();
+                        features[[index, class, feature as usize]] = scale * value.into();
                         if let Some(by_size) = by_size {
                             features[[index, class, by_size as usize]] =
                                 (value * sizes[row]).into();
@@ -125,7 +123,8 @@ impl<T: Number> Sink<'_, T> {
                 }
             }
             Self::Apply { model, logits } => {
-                let weight = |feature: Feature| T::round_from(model.weights[feature as usize]);
+                let weight =
+                    |feature: Feature| T::round_from(scale * model.weights[feature as usize]);
                 let (weight, by_size) = (weight(feature), by_size.map_or(T::default(), weight));
                 logits.each_block(
                     run.task,

@@ -68,10 +68,12 @@ impl<'a, T: Number> Neighbours<'a, T> {
         })
     }
 
-    /// Sets `output` to the means of `input`. Returns whether any was too small to keep.
-    pub fn average(&self, input: &Table<T>, output: &mut Table<T>) -> Result<bool> {
+    /// Sets `output` to the means of `input`, pushed away from what it held by `momentum`, and
+    /// never below 0. Returns whether any was too small to keep.
+    pub fn average(&self, input: &Table<T>, output: &mut Table<T>, momentum: f64) -> Result<bool> {
         let Task { job, settings, .. } = self.task;
         let vectors = Vectors { level: settings.level, lanes: input.lanes() };
+        let momentum = T::round_from(momentum);
         let (tasks, mut rest) = (self.sides[0].tasks(), output.values_mut());
         let split = |rows: &Range<usize>| {
             (
@@ -81,7 +83,9 @@ impl<'a, T: Number> Neighbours<'a, T> {
         };
         let parts: Vec<_> = tasks.iter().map(split).collect();
         let average = |(rows, output)| {
-            job.check().map(|()| vectors.execute(Average { neighbours: self, input, rows, output }))
+            job.check().map(|()| {
+                vectors.execute(Average { neighbours: self, input, rows, output, momentum })
+            })
         };
         let lossy = parts.into_par_iter().map(average).try_reduce(|| false, |a, b| Ok(a | b));
         job.advance(input.classes.div_ceil(8) as u64);
@@ -95,6 +99,7 @@ struct Average<'a, T> {
     input: &'a Table<T>,
     rows: Range<usize>,
     output: &'a mut [T],
+    momentum: T,
 }
 
 impl<T: Number> RowWork<T> for Average<'_, T> {
@@ -104,10 +109,10 @@ impl<T: Number> RowWork<T> for Average<'_, T> {
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(mut self, simd: S) -> bool {
         let mut finisher = Finisher::<V>::new(simd);
         let (sides, stride) = (&self.neighbours.sides, self.input.stride);
-        // Rows go from the busiest down, so the first of a task speaks for the rest.
+        let hubs = self.neighbours.task.graph.hub_count();
         if let [arcs] = sides[..]
             && stride == V::LEN
-            && arcs.span(self.rows.start).len() <= PIECE
+            && (self.rows.start..self.rows.end.min(hubs)).all(|row| arcs.span(row).len() <= PIECE)
         {
             match T::weights(arcs) {
                 Some(weights) => self.narrow::<S, V, true>(simd, arcs, weights, &mut finisher),
@@ -147,7 +152,7 @@ impl<T: Number> Average<'_, T> {
                     V::from_slice(simd, unsafe { input.get_unchecked(start..start + V::LEN) });
                 sum += if WEIGHTED { value * weights[arc] } else { value };
             }
-            finisher.finish(sum, inverse_degree).store_slice(output);
+            write(sum * inverse_degree, self.momentum, finisher, output);
         }
     }
 
@@ -183,8 +188,24 @@ impl<T: Number> Average<'_, T> {
                         total += sum;
                     }
                 }
-                finisher.finish(total, self.neighbours.inverse_degrees[row]).store_slice(output);
+                write(
+                    total * self.neighbours.inverse_degrees[row],
+                    self.momentum,
+                    finisher,
+                    output,
+                );
             }
         }
     }
+}
+
+#[inline(always)]
+fn write<T: Number, S: Simd, V: SimdFloat<S, Element = T>>(
+    mean: V,
+    momentum: T,
+    finisher: &mut Finisher<V>,
+    output: &mut [T],
+) {
+    let value = mean + (mean - V::from_slice(mean.token(), output)) * momentum;
+    finisher.finish(value, T::round_from(1.0)).store_slice(output);
 }

@@ -21,20 +21,20 @@ impl<T: Number> Run<'_, T> {
     /// Gives `sink` the log of the compared `evidence`, and then the votes that follow from it.
     pub(super) fn vote(
         &self,
+        rounds: usize,
         roles: &[Role],
         evidence: &mut Table<T>,
         ballots: &mut Table<T>,
         sink: &mut Sink<T>,
     ) -> Result<()> {
-        let rounds = self.task.effort.vote_rounds;
         let mut variance = self.take_logs(roles, evidence, &vec![1.0; evidence.classes])?;
-        sink.take(self, evidence, Feature::Walks, None)?;
+        sink.take(self, evidence, Feature::Walks)?;
         for round in 1..=rounds {
             let volumes = self.make_up_minds(roles, evidence, variance)?;
             std::mem::swap(evidence, ballots);
-            self.neighbours.average(ballots, evidence)?;
+            self.neighbours.average(ballots, evidence, 0.0)?;
             if round == 1 {
-                sink.take(self, evidence, Feature::FirstVoteShare, None)?;
+                sink.take(self, evidence, Feature::FirstVoteShare)?;
             }
             // A class that holds more of the graph than of the seeds is discounted, but only by
             // half: fully would force the seeds' proportions on a graph that may not have them.
@@ -43,10 +43,13 @@ impl<T: Number> Run<'_, T> {
             let factors: Vec<f64> = volumes.iter().zip(&self.task.shares).map(discount).collect();
             variance = self.take_logs(roles, evidence, &factors)?;
             if round == 1 {
-                sink.take(self, evidence, Feature::FirstVote, Some(Feature::FirstVoteBySize))?;
+                sink.take(self, evidence, Feature::FirstVote)?;
+            }
+            if round == self.task.effort.vote_rounds {
+                sink.take(self, evidence, Feature::LastVote)?;
             }
         }
-        sink.take(self, evidence, Feature::LastVote, None)
+        Ok(())
     }
 
     /// Replaces each value by ln(value × factor + `SMOOTHING`), and returns the voters' mean
