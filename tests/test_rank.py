@@ -53,6 +53,16 @@ def test_batches_budgets_and_threads_change_nothing():
     assert dwalks.Ranking.join(batches).to_polars().rows() == expected.rows()
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_short_walks_on_a_large_graph_match_betweenness(directed):
+    matrix = hubby_graph(70_000, 2, directed=directed, weighted=True)
+    sets = random_sets(70_000, 30, 3 + 300 * directed)
+    scores = dwalks.betweenness(matrix, sets, 4) / np.maximum(matrix.sum(axis=0), 1e-9)[:, None]
+    expected = -np.sort(-scores, axis=0)[:5].T
+    found = dwalks.rank(matrix, sets, top=5, length=4).to_polars()["score"]
+    np.testing.assert_allclose(found, expected[expected > 0], rtol=1e-6)
+
+
 def test_a_set_that_float32_loses_is_redone():
     ranking = dwalks.rank(leaky_cycle(60), [[0, 2], [0]], top=None, length=60).to_pandas()
     np.testing.assert_allclose(ranking[ranking["set"] == 1]["score"], np.ones(59))

@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::kernel::{Column, ColumnWork, Plan, Real, SeedSets, Settings, Visits, redo_lost};
+use crate::kernel::{
+    Column, ColumnWork, Plan, Real, SeedSets, Settings, Visits, redo_lost, stay_local,
+};
 use crate::runtime::Job;
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,7 @@ pub fn rank<T: Real>(
     job: &Job,
 ) -> Result<Ranking> {
     let request = Request { top: request.top.min(graph.node_count()), ..request };
+    let settings = Settings { narrow: stay_local(graph, sets, request.length), ..settings };
     let factors = row_factors(graph, request.per_degree);
     let mut work =
         Selection { graph, request, settings, job, factors, best: vec![Vec::new(); sets.len()] };
@@ -57,25 +60,17 @@ pub fn rank<T: Real>(
     Ok(ranking)
 }
 
-/// What a row's visits are multiplied by, besides the scale of their column.
-enum Factors {
-    Same(f64),
-    ByRow(Vec<f64>),
-}
-
-fn row_factors(graph: &Graph, per_degree: bool) -> Factors {
-    let per_unit = graph.scale().to_caller(1.0).recip().min(f64::MAX);
+/// What each row's visits are multiplied by, besides the scale of their column, unless it is 1.
+fn row_factors(graph: &Graph, per_degree: bool) -> Option<Vec<f64>> {
     if !per_degree {
-        Factors::ByRow(graph.degrees().to_vec())
-    } else if graph.is_symmetric() {
-        Factors::Same(per_unit)
-    } else {
-        let mut factors = graph.incoming().row_weights();
-        for (factor, degree) in factors.iter_mut().zip(graph.degrees()) {
-            *factor = if *factor > 0.0 { (degree / *factor * per_unit).min(f64::MAX) } else { 0.0 };
-        }
-        Factors::ByRow(factors)
+        return Some(graph.degrees().to_vec());
     }
+    let ratio = |(incoming, outgoing): (f64, &f64)| {
+        if incoming > 0.0 { (outgoing / incoming).min(f64::MAX) } else { 0.0 }
+    };
+    let ratios =
+        || graph.incoming().row_weights().into_iter().zip(graph.degrees()).map(ratio).collect();
+    (!graph.is_symmetric()).then(ratios)
 }
 
 struct Selection<'a> {
@@ -83,7 +78,7 @@ struct Selection<'a> {
     request: Request,
     settings: Settings,
     job: &'a Job,
-    factors: Factors,
+    factors: Option<Vec<f64>>,
     best: Vec<Vec<Candidate>>,
 }
 
@@ -97,44 +92,39 @@ impl ColumnWork for Selection<'_> {
         let lengths = [self.request.length];
         let plan = Plan::<T>::new(self.graph, sets, &lengths, self.settings, reserved)?;
         let mut best = vec![Vec::new(); sets.len()];
-        let totals = plan.run(self.job, best.chunks_mut(plan.tile_width()), |best, visits| {
-            match &self.factors {
-                Factors::Same(factor) => self.select(visits, best, |_| *factor),
-                Factors::ByRow(factors) => self.select(visits, best, |row| factors[row]),
-            }
-        })?;
+        let tiles = best.chunks_mut(plan.tile_width());
+        let totals = plan.run(self.job, tiles, |best, visits| self.select(visits, best))?;
         indices.iter().zip(best).for_each(|(&index, best)| self.best[index] = best);
         Ok(totals)
     }
 }
 
 impl Selection<'_> {
-    fn select<T: Real>(
-        &self,
-        visits: &Visits<T>,
-        best: &mut [Vec<Candidate>],
-        factor: impl Fn(usize) -> f64,
-    ) -> Result<()> {
-        const AHEAD: usize = 16;
-        let (top, rows) = (self.request.top, visits.rows());
-        let scales: Vec<f64> = visits.columns.iter().map(|column| column.scale).collect();
-        // A score under its column's bar cannot make the list, and most are.
-        let mut bars = vec![f64::from_bits(1); best.len()];
-        for index in 0..rows.len() {
-            if index % (1 << 14) == 0 {
-                self.job.check()?;
-            }
-            visits.prefetch(rows.row((index + AHEAD).min(rows.len() - 1)));
-            let (row, factor) = (rows.row(index), factor(rows.row(index)));
-            for (column, (visits, (scale, bar))) in
-                visits.row(row).zip(scales.iter().zip(&mut bars)).enumerate()
-            {
-                let score = visits.into() * scale * factor;
-                if score >= *bar {
-                    let best = &mut best[column];
-                    best.push(Candidate { score, node: self.graph.nodes()[row] });
+    fn select<T: Real>(&self, visits: &Visits<T>, best: &mut [Vec<Candidate>]) -> Result<()> {
+        /// Keeps a bar clear of rounding, so that a row that ties with it is still looked at.
+        const SLACK: f64 = 1.0 - 1e-5;
+        let (graph, Request { top, per_degree, .. }) = (self.graph, self.request);
+        let unit = if per_degree { graph.scale().to_caller(1.0) } else { 1.0 };
+        let factor = |row: usize| self.factors.as_ref().map_or(1.0, |factors| factors[row]);
+        let ease = |row| T::round_from(factor(row).recip());
+        // Visits × factor must pass a column's bar to make its list, and few do.
+        let mut bars = vec![T::default(); best.len()];
+        let mut rows = 0..0;
+        while rows.end < graph.node_count() {
+            self.job.check()?;
+            // Bars rise fast at first, so the first blocks are short.
+            rows = rows.end..graph.node_count().min(rows.end + (rows.end / 4).clamp(64, 1 << 16));
+            for row in visits.rows_above(visits.rows_within(rows.clone()), &bars, ease) {
+                let row = row as usize;
+                for (column, own) in visits.row(row).enumerate() {
+                    let (best, scale) = (&mut best[column], visits.columns[column].scale);
+                    let score = own.into() * scale * factor(row) / unit;
+                    if own > bars[column] * ease(row) && score > 0.0 {
+                        best.push(Candidate { score, node: graph.nodes()[row] });
+                    }
                     if best.len() == 2 * top {
-                        *bar = best.select_nth_unstable_by(top - 1, better_first).1.score;
+                        let least = best.select_nth_unstable_by(top - 1, better_first).1.score;
+                        bars[column] = T::round_from(least * unit / scale * SLACK);
                         best.truncate(top);
                     }
                 }

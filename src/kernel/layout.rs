@@ -5,6 +5,7 @@
 //! again from checkpoints, whichever costs less. No choice changes a bit of the answer.
 
 use super::lanes::{HubSum, ROW_BYTES};
+use super::plane::Marks;
 use super::storage::Storage;
 use crate::graph::Graph;
 
@@ -24,8 +25,14 @@ pub struct Layout {
 
 impl Layout {
     /// The fastest layout that takes at most `budget` bytes, or else the leanest.
-    pub fn choose<T>(graph: &Graph, set_count: usize, lengths: &[usize], budget: usize) -> Self {
-        let widest = fitted_row_bytes::<T>(graph, set_count);
+    pub fn choose<T>(
+        graph: &Graph,
+        set_count: usize,
+        lengths: &[usize],
+        narrow: bool,
+        budget: usize,
+    ) -> Self {
+        let widest = fitted_row_bytes::<T>(graph, if narrow { 1 } else { set_count });
         let tiles = |row_bytes| set_count.div_ceil(tile_width::<T>(graph, row_bytes));
         let one_worker = |row_bytes| {
             let whole = Self { row_bytes, workers: 1, runs: vec![Storage::whole(lengths)] };
@@ -70,6 +77,35 @@ impl Layout {
     fn steps(&self, lengths: &[usize]) -> usize {
         self.runs(lengths).map(|(run, lengths)| lengths[lengths.len() - 1] + run.dropped()).sum()
     }
+}
+
+/// Whether walks of this length from a typical set touch little of a large graph. Sets then seldom
+/// share a row, so a wide tile would only carry zeros, and narrow ones are faster.
+pub fn stay_local(graph: &Graph, sets: &[Vec<u32>], length: usize) -> bool {
+    const SAMPLES: usize = 8;
+    const FEWEST_NODES: usize = 1 << 16;
+    if graph.node_count() < FEWEST_NODES {
+        return false;
+    }
+    let (arcs, mut marks) = (graph.outgoing(), Marks::new(graph.node_count()));
+    let mut is_local = |set: &&Vec<u32>| {
+        let mut ball = set.to_vec();
+        for step in 1..=length.div_ceil(2) {
+            let work: usize = ball.iter().map(|&row| 1 + arcs.span(row as usize).len()).sum();
+            if work > graph.node_count() / 6 {
+                return false;
+            } else if step < length.div_ceil(2).min(64) {
+                let neighbours = ball.iter().flat_map(|&row| arcs.neighbours(row as usize));
+                neighbours.chain(&ball).for_each(|&row| marks.mark(row));
+                ball = marks.drain();
+            } else {
+                break;
+            }
+        }
+        true
+    };
+    let sample = sets.iter().step_by(sets.len().div_ceil(SAMPLES).max(1));
+    2 * sample.clone().filter(&mut is_local).count() > sample.count()
 }
 
 /// The number of sets in a tile.

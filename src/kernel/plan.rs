@@ -9,7 +9,7 @@ use super::lanes::{Real, Vectors};
 use super::lattice;
 use super::layers::Layers;
 use super::layout::{Layout, fitted_row_bytes, tile_width};
-use super::plane::Arena;
+use super::plane::{Arena, Plane};
 use super::seeds::SeedSets;
 use super::visits::{Column, Visits};
 use crate::error::Result;
@@ -22,6 +22,8 @@ use crate::runtime::{Job, memory};
 pub struct Settings {
     pub max_memory: Option<usize>,
     pub level: Level,
+    /// Take the fewest sets at a time. See [`stay_local`](super::stay_local).
+    pub narrow: bool,
 }
 
 pub struct Plan<'a, T> {
@@ -56,7 +58,8 @@ impl<'a, T: Real> Plan<'a, T> {
             + sets.iter().map(|set| 4 * set.len()).sum::<usize>();
         let fixed = reserved.saturating_add(shared);
         let within = |budget: usize| {
-            Layout::choose::<T>(graph, sets.len(), lengths, budget.saturating_sub(fixed))
+            let budget = budget.saturating_sub(fixed);
+            Layout::choose::<T>(graph, sets.len(), lengths, settings.narrow, budget)
         };
         let budget = memory::budget(
             settings.max_memory,
@@ -104,32 +107,28 @@ impl<'a, T: Real> Plan<'a, T> {
             while let Some((index, ((sets, totals), mut state))) = next_tile() {
                 layers.begin(sets);
                 for (storage, lengths) in runs() {
-                    lattice::run(
-                        &mut layers,
-                        lengths,
-                        storage,
-                        job,
-                        |layers, length, plane, returned| {
-                            for (column, total) in totals.iter_mut().enumerate() {
-                                *total = Column::new::<T>(
-                                    graph,
-                                    length,
-                                    returned[column],
-                                    layers.is_lossy(column),
-                                );
-                            }
-                            let visits = Visits {
-                                length,
-                                first: index * width,
-                                columns: totals.to_vec(),
-                                values: plane.values,
-                                rows: &plane.rows,
-                                lanes: layers.tile.lanes,
-                                mirrored: graph.is_symmetric(),
-                            };
-                            consume(&mut state, &visits)
-                        },
-                    )?;
+                    let report = |layers: &Layers<T>,
+                                  length,
+                                  plane: &Plane<T>,
+                                  returned: Vec<f64>| {
+                        for (column, (total, returned)) in
+                            totals.iter_mut().zip(returned).enumerate()
+                        {
+                            *total =
+                                Column::new::<T>(graph, length, returned, layers.is_lossy(column));
+                        }
+                        let visits = Visits {
+                            length,
+                            first: index * width,
+                            columns: totals.to_vec(),
+                            values: plane.values,
+                            rows: &plane.rows,
+                            vectors: self.vectors(sets.len()),
+                            mirrored: graph.is_symmetric(),
+                        };
+                        consume(&mut state, &visits)
+                    };
+                    lattice::run(&mut layers, lengths, storage, job, report)?;
                 }
             }
             Result::Ok(())

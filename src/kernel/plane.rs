@@ -41,6 +41,7 @@ pub struct Part<'a> {
     pub listed: Option<&'a [u32]>,
 }
 
+#[allow(clippy::len_without_is_empty)]
 impl Part<'_> {
     #[inline(always)]
     pub fn len(&self) -> usize {

@@ -1,6 +1,8 @@
 //! What the kernel hands over for one tile at one length.
 
-use super::lanes::{Real, floor, unit};
+use fearless_simd::prelude::*;
+
+use super::lanes::{MAX_LANES, Real, RowWork, Vectors, floor, load, unit};
 use super::plane::{Part, Rows};
 use crate::graph::Graph;
 
@@ -50,14 +52,14 @@ pub struct Visits<'a, T> {
     pub columns: Vec<Column>,
     pub(super) values: &'a [T],
     pub(super) rows: &'a Rows,
-    pub(super) lanes: usize,
+    pub(super) vectors: Vectors,
     pub(super) mirrored: bool,
 }
 
 impl<T: Real> Visits<'_, T> {
     /// The rows outside which all visits are 0.
     pub fn rows(&self) -> Part<'_> {
-        self.rows.part(0..self.values.len() / self.lanes)
+        self.rows.part(0..self.values.len() / self.vectors.lanes)
     }
 
     /// As `rows`, within a range.
@@ -68,14 +70,50 @@ impl<T: Real> Visits<'_, T> {
     /// A row's visits, column by column.
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl Iterator<Item = T> {
-        let lanes = &self.values[row * self.lanes..][..self.lanes];
+        let lanes = &self.values[row * self.vectors.lanes..][..self.vectors.lanes];
         let halves = lanes.iter().zip(lanes.iter().rev()).take(self.columns.len());
         halves.map(|(&own, &mirror)| if self.mirrored { own + mirror } else { own })
+    }
+
+    /// Those of `rows` in which some column's visits exceed its bar times `ease(row)`.
+    pub fn rows_above(&self, rows: Part, bars: &[T], ease: impl Fn(usize) -> T) -> Vec<u32> {
+        self.vectors.execute(RowsAbove { visits: self, rows, bars, ease })
     }
 
     /// Starts to fetch a row that will be read soon.
     #[inline(always)]
     pub fn prefetch(&self, row: usize) {
-        super::lanes::prefetch(self.values, row * self.lanes);
+        super::lanes::prefetch(self.values, row * self.vectors.lanes);
+    }
+}
+
+struct RowsAbove<'a, T, F> {
+    visits: &'a Visits<'a, T>,
+    rows: Part<'a>,
+    bars: &'a [T],
+    ease: F,
+}
+
+impl<T: Real, F: Fn(usize) -> T> RowWork<T> for RowsAbove<'_, T, F> {
+    type Output = Vec<u32>;
+
+    #[inline(always)]
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> Vec<u32> {
+        const AHEAD: usize = 24;
+        let Self { visits, rows, bars, ease } = self;
+        let mut padded = [T::round_from(f64::INFINITY); MAX_LANES];
+        padded[..bars.len()].copy_from_slice(bars);
+        let bars: V = load(simd, &padded, 0);
+        let mut found = Vec::new();
+        for index in 0..rows.len() {
+            visits.prefetch(rows.row((index + AHEAD).min(rows.len() - 1)));
+            let row = rows.row(index);
+            let own: V = load(simd, visits.values, row);
+            let whole = if visits.mirrored { own + own.reverse() } else { own };
+            if whole.simd_gt(bars * ease(row)).any_true() {
+                found.push(row as u32);
+            }
+        }
+        found
     }
 }
