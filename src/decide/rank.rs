@@ -115,12 +115,14 @@ impl Selection<'_> {
             // Bars rise fast at first, so the first blocks are short.
             rows = rows.end..graph.node_count().min(rows.end + (rows.end / 4).clamp(64, 1 << 16));
             for row in visits.rows_above(visits.rows_within(rows.clone()), &bars, ease) {
-                let row = row as usize;
+                let (row, ease) = (row as usize, ease(row as usize));
                 for (column, own) in visits.row(row).enumerate() {
                     let (best, scale) = (&mut best[column], visits.columns[column].scale);
-                    let score = own.into() * scale * factor(row) / unit;
-                    if own > bars[column] * ease(row) && score > 0.0 {
-                        best.push(Candidate { score, node: graph.nodes()[row] });
+                    if own > bars[column] * ease {
+                        let score = own.into() * scale * factor(row) / unit;
+                        best.extend(
+                            (score > 0.0).then(|| Candidate { score, node: graph.nodes()[row] }),
+                        );
                     }
                     if best.len() == 2 * top {
                         let least = best.select_nth_unstable_by(top - 1, better_first).1.score;

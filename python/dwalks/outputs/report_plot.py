@@ -24,7 +24,9 @@ _MOST_CLASSES, _MOST_COUNTED = 30, 12
 def plot(report: Report, path: PathLike | None) -> Figure:
     def paint(viewer_has_fonts: bool) -> Figure:
         figure = Picture(figsize=(15, 5.4), layout="constrained")
-        by_length, confusion, reliability = figure.subplots(1, 3, width_ratios=[1, 1.2, 1], gridspec_kw={"wspace": 0.06})
+        by_length, confusion, reliability = figure.subplots(
+            1, 3, width_ratios=[1, 1.2, 1], gridspec_kw={"wspace": 0.06}
+        )
         _by_length(by_length, report)
         _confusion(confusion, report, viewer_has_fonts)
         _reliability(reliability, report)
@@ -79,7 +81,9 @@ def _confusion(axes: Axes, report: Report, viewer_has_fonts: bool) -> None:
     style = lettering.style(9 if len(shown) <= _MOST_COUNTED else 7)
     across = [lettering.lines(name, 18, 1) for name in answers]
     is_long = max(map(len, across[: len(shown)])) * len(across) > 36
-    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_long else {}
+    slant: dict[str, Any] = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_long else {}
+    )
     axes.set_xticks(range(len(across)), across, **style, **slant)
     axes.set_yticks(range(len(shown)), across[: len(shown)], **style)
     if len(shown) <= _MOST_COUNTED:
