@@ -178,3 +178,21 @@ def test_a_graph_without_edges():
 def test_bad_options(options):
     with pytest.raises(dwalks.InputError, match=next(iter(options))):
         dwalks.classify(path_graph(3), {0: "a"}, **options)
+
+
+@pytest.mark.parametrize("nodes", [20_000, 150_000])
+def test_progress_stays_in_range_and_can_stop_the_work(nodes):
+    matrix, _, labels = planted(nodes, shares=[1] * 24)
+    graph, shares = dwalks.Graph(matrix), []
+
+    def note(done, expected):
+        shares.append(done / max(expected, 1))
+
+    dwalks.classify(graph, labels, threads=1, progress=note)
+    assert max(shares, default=0) <= 1
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        dwalks.classify(graph, labels, threads=1, dtype="float64", progress=interrupt)

@@ -137,11 +137,13 @@ impl<T: Number> Average<'_, T> {
     ) {
         let (input, all) = (self.input.values(), arcs.padded_targets());
         assert_eq!(input.len(), arcs.row_count() * V::LEN);
+        let ahead = if size_of::<V>() > 32 { 2 * AHEAD } else { AHEAD };
         let spans = arcs.offsets()[self.rows.start..=self.rows.end].windows(2);
         let rows = spans.zip(&self.neighbours.inverse_degrees[self.rows.clone()]);
         for ((span, &inverse_degree), output) in rows.zip(self.output.chunks_exact_mut(V::LEN)) {
             let span = span[0] as usize..span[1] as usize;
-            let (targets, later) = (&all[span.clone()], &all[span.start + AHEAD..][..span.len()]);
+            let (targets, later) = (&all[span.clone()], &all[span.start + ahead..][..span.len()]);
+            prefetch(output, AHEAD / 2 * V::LEN);
             let mut sum = V::splat(simd, T::default());
             for ((&target, &later), arc) in targets.iter().zip(later).zip(span) {
                 prefetch(input, later as usize * V::LEN);

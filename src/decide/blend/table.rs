@@ -99,6 +99,7 @@ impl<T: Real> Table<T> {
             Ok(dispatch!(task.settings.level, _ => match stride {
                 4 => work(rows, block, 4),
                 8 => work(rows, block, 8),
+                16 => work(rows, block, 16),
                 _ => work(rows, block, stride),
             }))
         };

@@ -115,12 +115,8 @@ impl<T: Number> Run<'_, T> {
                     if let Role::Seed(class) = role {
                         row[*class as usize] = T::round_from(1.0);
                     }
-                    for (volumes, pair) in
-                        volumes.as_chunks_mut::<2>().0.iter_mut().zip(row.as_chunks::<2>().0)
-                    {
-                        *volumes = std::array::from_fn(|lane| {
-                            volumes[lane] + pair[lane].into() * degree.into()
-                        });
+                    for (volume, &value) in volumes[..stride].iter_mut().zip(&*row) {
+                        *volume += value.into() * degree.into();
                     }
                 }
                 volumes
