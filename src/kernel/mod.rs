@@ -16,6 +16,7 @@
 //! `trace` takes the same steps from a single node, to explain its betweenness.
 
 mod betweenness;
+pub(crate) mod gather;
 pub(crate) mod lanes;
 mod lattice;
 mod layers;

@@ -4,21 +4,15 @@
 //! further on. A row has one accumulator and adds its arcs in their stored order, which `push`
 //! can match bit for bit.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 
-use super::lanes::{Finisher, HubSum, Real, RowWork, load, prefetch, store};
+use super::gather::{Reader, arcs_ahead};
+use super::lanes::{Finisher, Real, RowWork, load, prefetch, store};
 use super::plane::Part;
 use crate::graph::Arcs;
 
 /// How many rows ahead to fetch a row's own arcs and values.
 const ROWS_AHEAD: usize = 24;
-
-/// How many arcs ahead to fetch a neighbour. Planes of full cache lines are mostly in main memory.
-const fn arcs_ahead<V>() -> usize {
-    if size_of::<V>() > 32 { 96 } else { 40 }
-}
 
 /// What a step reads.
 #[derive(Clone, Copy)]
@@ -59,11 +53,9 @@ impl<T: Real> RowWork<T> for Pull<'_, T> {
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> u64 {
         let Source { arcs, input, .. } = self.source;
-        assert_eq!(input.len(), arcs.row_count() * V::LEN);
-        let targets = arcs.padded_targets();
         match T::weights(arcs) {
-            Some(weights) => self.rows::<S, V, true>(simd, Reader { targets, weights, input }),
-            None => self.rows::<S, V, false>(simd, Reader { targets, weights: &[], input }),
+            Some(_) => self.rows::<S, V, true>(simd, Reader::new(arcs, input, V::LEN)),
+            None => self.rows::<S, V, false>(simd, Reader::new(arcs, input, V::LEN)),
         }
     }
 }
@@ -105,7 +97,7 @@ impl<T: Real> Pull<'_, T> {
                     }
                     Err(_) => span.start + arcs_ahead::<V>(),
                 };
-                let later = later.min(reader.targets.len() - span.len());
+                let later = later.min(source.arcs.padded_targets().len() - span.len());
                 let sum = if row < source.hub_count {
                     reader.hub_sum(simd, span, later)
                 } else {
@@ -115,74 +107,6 @@ impl<T: Real> Pull<'_, T> {
             }
         }
         writer.finisher.lossy_lanes()
-    }
-}
-
-/// Invariant: `input` has a row for each of `targets`.
-struct Reader<'a, T, const WEIGHTED: bool> {
-    targets: &'a [u32],
-    weights: &'a [T],
-    input: &'a [T],
-}
-
-impl<T: Real, const WEIGHTED: bool> Reader<'_, T, WEIGHTED> {
-    #[inline(always)]
-    fn sum<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-    ) -> V {
-        let mut sum = V::splat(simd, T::default());
-        self.for_each_term(
-            simd,
-            arcs,
-            later,
-            #[inline(always)]
-            |term: V| sum += term,
-        );
-        sum
-    }
-
-    #[inline(always)]
-    fn hub_sum<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-    ) -> V {
-        let mut sum = HubSum::default();
-        self.for_each_term(
-            simd,
-            arcs,
-            later,
-            #[inline(always)]
-            |term: V| sum.add(term),
-        );
-        sum.round(simd)
-    }
-
-    /// Adds the rows at the ends of `arcs`, and fetches those of as many arcs from `later` on.
-    #[inline(always)]
-    fn for_each_term<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-        mut add: impl FnMut(V),
-    ) {
-        let targets = &self.targets[arcs.clone()];
-        let later = &self.targets[later..][..targets.len()];
-        let weights = if WEIGHTED { &self.weights[arcs] } else { &[] };
-        for arc in 0..targets.len() {
-            prefetch(self.input, later[arc] as usize * V::LEN);
-            let start = targets[arc] as usize * V::LEN;
-            // SAFETY: `Arcs` keeps every target below its row count, and `Pull::run` asserts that
-            // `input` has that many rows of `V`.
-            let value =
-                V::from_slice(simd, unsafe { self.input.get_unchecked(start..start + V::LEN) });
-            add(if WEIGHTED { value * weights[arc] } else { value });
-        }
     }
 }
 

@@ -10,12 +10,11 @@ use super::table::Table;
 use super::{Number, Task};
 use crate::error::Result;
 use crate::graph::Arcs;
+use crate::kernel::gather::{Reader, arcs_ahead};
 use crate::kernel::lanes::{Finisher, RowWork, Vectors, prefetch};
 
-/// How many arcs ahead to fetch.
-const AHEAD: usize = 48;
-/// Longer sums are made in pieces, or rounding would swallow their later terms.
-const PIECE: usize = 1 << 12;
+/// How many rows ahead to fetch the output.
+const ROWS_AHEAD: usize = 24;
 
 pub struct Neighbours<'a, T> {
     task: &'a Task<'a>,
@@ -106,108 +105,60 @@ impl<T: Number> RowWork<T> for Average<'_, T> {
     type Output = bool;
 
     #[inline(always)]
-    fn run<S: Simd, V: SimdFloat<S, Element = T>>(mut self, simd: S) -> bool {
-        let mut finisher = Finisher::<V>::new(simd);
-        let (sides, stride) = (&self.neighbours.sides, self.input.stride);
-        let hubs = self.neighbours.task.graph.hub_count();
-        if let [arcs] = sides[..]
-            && stride == V::LEN
-            && (self.rows.start..self.rows.end.min(hubs)).all(|row| arcs.span(row).len() <= PIECE)
-        {
-            match T::weights(arcs) {
-                Some(weights) => self.narrow::<S, V, true>(simd, arcs, weights, &mut finisher),
-                None => self.narrow::<S, V, false>(simd, arcs, &[], &mut finisher),
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> bool {
+        let (sides, stride) = (&self.neighbours.sides[..], self.input.stride);
+        // Most rows are short, so the commonest shape gets a copy in which the outer loops vanish.
+        match (T::weights(sides[0]), sides) {
+            (None, &[arcs]) if stride == V::LEN => {
+                self.rows::<S, V, false, 1>(simd, [arcs], V::LEN)
             }
-        } else {
-            self.general(simd, &mut finisher);
+            (Some(_), &[arcs]) if stride == V::LEN => {
+                self.rows::<S, V, true, 1>(simd, [arcs], V::LEN)
+            }
+            (None, &[arcs]) => self.rows::<S, V, false, 1>(simd, [arcs], stride),
+            (Some(_), &[arcs]) => self.rows::<S, V, true, 1>(simd, [arcs], stride),
+            (None, _) => self.rows::<S, V, false, 2>(simd, [sides[0], sides[1]], stride),
+            (Some(_), _) => self.rows::<S, V, true, 2>(simd, [sides[0], sides[1]], stride),
         }
-        finisher.lossy_lanes() != 0
     }
 }
 
 impl<T: Number> Average<'_, T> {
-    /// For rows of one vector on a symmetric graph, where the loop around the sum counts too.
     #[inline(always)]
-    fn narrow<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
-        &mut self,
+    fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool, const SIDES: usize>(
+        self,
         simd: S,
-        arcs: &Arcs,
-        weights: &[T],
-        finisher: &mut Finisher<V>,
-    ) {
-        let (input, all) = (self.input.values(), arcs.padded_targets());
-        assert_eq!(input.len(), arcs.row_count() * V::LEN);
-        let ahead = if size_of::<V>() > 32 { 2 * AHEAD } else { AHEAD };
-        let spans = arcs.offsets()[self.rows.start..=self.rows.end].windows(2);
-        let rows = spans.zip(&self.neighbours.inverse_degrees[self.rows.clone()]);
-        for ((span, &inverse_degree), output) in rows.zip(self.output.chunks_exact_mut(V::LEN)) {
-            let span = span[0] as usize..span[1] as usize;
-            let (targets, later) = (&all[span.clone()], &all[span.start + ahead..][..span.len()]);
-            prefetch(output, AHEAD / 2 * V::LEN);
-            let mut sum = V::splat(simd, T::default());
-            for ((&target, &later), arc) in targets.iter().zip(later).zip(span) {
-                prefetch(input, later as usize * V::LEN);
-                let start = target as usize * V::LEN;
-                // SAFETY: `Arcs` keeps every target below its row count, and `input` has that many
-                // rows, as asserted above.
-                let value =
-                    V::from_slice(simd, unsafe { input.get_unchecked(start..start + V::LEN) });
-                sum += if WEIGHTED { value * weights[arc] } else { value };
-            }
-            write(sum * inverse_degree, self.momentum, finisher, output);
-        }
-    }
-
-    #[inline(always)]
-    fn general<S: Simd, V: SimdFloat<S, Element = T>>(
-        &mut self,
-        simd: S,
-        finisher: &mut Finisher<V>,
-    ) {
-        let (input, stride) = (self.input.values(), self.input.stride);
-        for (row, output) in self.rows.clone().zip(self.output.chunks_exact_mut(stride)) {
-            for (start, output) in (0..).step_by(V::LEN).zip(output.chunks_exact_mut(V::LEN)) {
-                let mut total = V::splat(simd, T::default());
-                for arcs in &self.neighbours.sides {
-                    let (all, weights) = (arcs.padded_targets(), T::weights(arcs));
-                    let Range { start: mut first, end } = arcs.span(row);
-                    while first < end {
-                        let (piece, mut sum) =
-                            (first..end.min(first + PIECE), V::splat(simd, T::default()));
-                        first = piece.end;
-                        for arc in piece {
-                            prefetch(input, all[arc + AHEAD] as usize * stride + start);
-                            let value = V::from_slice(
-                                simd,
-                                &input[all[arc] as usize * stride + start..][..V::LEN],
-                            );
-                            sum += if let Some(weights) = weights {
-                                value * weights[arc]
-                            } else {
-                                value
-                            };
-                        }
-                        total += sum;
-                    }
+        sides: [&Arcs; SIDES],
+        stride: usize,
+    ) -> bool {
+        let Self { neighbours, input, rows, output, momentum } = self;
+        let readers: [Reader<T, WEIGHTED>; SIDES] = sides.map(
+            #[inline(always)]
+            |arcs| Reader::new(arcs, input.values(), stride),
+        );
+        let offsets = sides.map(|arcs| &arcs.offsets()[rows.start..=rows.end]);
+        let hubs = neighbours.task.graph.hub_count().saturating_sub(rows.start);
+        let mut finisher = Finisher::<V>::new(simd);
+        let rows = output.chunks_exact_mut(stride).zip(&neighbours.inverse_degrees[rows]);
+        for (slot, (output, &inverse_degree)) in rows.enumerate() {
+            for (tile, output) in output.chunks_exact_mut(V::LEN).enumerate() {
+                prefetch(output, ROWS_AHEAD * stride);
+                let mut sum = V::splat(simd, T::default());
+                for (reader, offsets) in readers.iter().zip(offsets) {
+                    let span = offsets[slot] as usize..offsets[slot + 1] as usize;
+                    let (reader, later) =
+                        (reader.at(tile * V::LEN), span.start + arcs_ahead::<V>());
+                    sum += if slot < hubs {
+                        reader.hub_sum::<S, V>(simd, span, later)
+                    } else {
+                        reader.sum(simd, span, later)
+                    };
                 }
-                write(
-                    total * self.neighbours.inverse_degrees[row],
-                    self.momentum,
-                    finisher,
-                    output,
-                );
+                let mean = sum * inverse_degree;
+                let value = mean + (mean - V::from_slice(simd, output)) * momentum;
+                finisher.finish(value, T::round_from(1.0)).store_slice(output);
             }
         }
+        finisher.lossy_lanes() != 0
     }
-}
-
-#[inline(always)]
-fn write<T: Number, S: Simd, V: SimdFloat<S, Element = T>>(
-    mean: V,
-    momentum: T,
-    finisher: &mut Finisher<V>,
-    output: &mut [T],
-) {
-    let value = mean + (mean - V::from_slice(mean.token(), output)) * momentum;
-    finisher.finish(value, T::round_from(1.0)).store_slice(output);
 }
