@@ -46,14 +46,17 @@ impl Effort {
 
         let most_hidden = (MAX_PAIRS / sets.len()).clamp(100, ENOUGH_HIDDEN);
         let (length, diffusion_steps, parts, folds);
-        if size <= LARGE {
-            let affordable =
-                if size <= SMALL { (32 * SMALL / size).next_power_of_two() } else { 16 };
-            length = wanted.min(affordable).min(MAX_STEPS);
+        if size <= SMALL {
+            length = wanted.min((32 * SMALL / size).next_power_of_two()).min(MAX_STEPS);
             diffusion_steps = wanted.min(2 * length).min(MAX_STEPS);
             let runs = (6 * SMALL / size).min(10);
             parts = seeds.div_ceil(most_hidden).max(if runs < 10 && seeds < 2000 { 5 } else { 10 });
             folds = (most_hidden * parts / seeds).clamp(1, runs.min(parts));
+        } else if size <= LARGE {
+            length = 8;
+            diffusion_steps = (wanted / 2).clamp(8, 16).max(distances.quantile(0.9)).min(64);
+            parts = seeds.div_ceil(most_hidden).max(if seeds < 5000 { 5 } else { 10 });
+            folds = (500 * parts).div_ceil(seeds).min(2);
         } else {
             length = 4;
             diffusion_steps = distances.quantile(0.9).clamp(if spacing < 32 { 5 } else { 6 }, 64);
@@ -65,7 +68,7 @@ impl Effort {
         Self {
             lengths: (1..=length.ilog2()).map(|power| 1 << power).collect(),
             diffusion_steps,
-            momentum: if size <= LARGE { 0.0 } else { MOMENTUM },
+            momentum: if size <= SMALL { 0.0 } else { MOMENTUM },
             vote_rounds: if size <= LARGE { 4 } else { 3 },
             parts,
             folds: if fits { folds } else { 0 },
