@@ -118,6 +118,14 @@ def test_grouping_rows_by_community_changes_no_bit():
     np.testing.assert_array_equal(both[:140_000], dwalks.betweenness(half, sets, 6))
 
 
+def test_whole_number_weights_serve_both_precisions_and_come_back():
+    matrix = (hubby_graph(1000, 120, directed=True, weighted=True) * 9).ceil()
+    graph, expected = dwalks.Graph(matrix), reference.betweenness(matrix, [[1, 2]], 4)
+    for dtype in ("float32", "float64"):
+        assert_close(dwalks.betweenness(graph, [[1, 2]], 4, dtype=dtype), expected, dtype)
+        assert (graph.to_scipy() != matrix).nnz == 0
+
+
 def test_a_hub_of_a_million_leaves_keeps_its_precision():
     leaves = np.arange(1, 1_000_001)
     star = dwalks.Graph.from_edges(np.zeros_like(leaves), leaves)

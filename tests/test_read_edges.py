@@ -380,3 +380,14 @@ def test_the_log_says_how_a_file_was_read(caplog):
         "the file: 3 nodes, 3 weighted directed edges (semicolon-separated from line 3 with a "
         "header, decimal commas; source 'from', target 'to', weight 'score', unused 'type')"
     ]
+
+
+def test_commas_and_semicolons_in_every_row_are_ambiguous():
+    text = "P1;P2,Q1\nP3;P4,Q1\n"
+    with pytest.raises(InputError, match="--sep"):
+        read(text)
+    assert read(text, sep=",") == {("P1;P2", "Q1"): 1, ("P3;P4", "Q1"): 1}
+    assert read("Lyon, FR;Graz, AT\nGraz, AT;Pune, IN\n", header=False) == {
+        ("Lyon, FR", "Graz, AT"): 1,
+        ("Graz, AT", "Pune, IN"): 1,
+    }

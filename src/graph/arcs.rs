@@ -1,6 +1,7 @@
 //! One direction of the graph, renumbered to rows.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
@@ -17,7 +18,9 @@ use crate::runtime::memory::{self, prefetch};
 pub struct Arcs {
     offsets: Vec<u64>,
     targets: Vec<u32>,
-    weights: Option<(Vec<f64>, Vec<f32>)>,
+    single_weights: Option<Vec<f32>>,
+    /// Where the single weights are exact, these are made only if work in f64 asks for them.
+    double_weights: OnceLock<Vec<f64>>,
     tasks: Vec<Range<usize>>,
 }
 
@@ -28,29 +31,44 @@ impl Arcs {
         let Csr { offsets: from, targets, weights } = csr;
         let shuffle = Shuffle::new(&from, &order.nodes, job);
         // Each source array is freed before the next copy is made.
+        let (mut single_weights, double_weights) = (None, OnceLock::new());
+        if let Some(weights) = weights {
+            let tasks = || weights.par_iter().with_min_len(1 << 16);
+            single_weights = Some(if tasks().all(|&weight| f64::from(weight as f32) == weight) {
+                shuffle.apply(&narrow(weights)?, |weight| weight)?
+            } else {
+                let double = shuffle.apply(&{ weights }, |weight| weight)?;
+                let double = double_weights.get_or_init(|| double).par_iter();
+                double.with_min_len(1 << 16).map(|&weight| weight as f32).collect()
+            });
+        }
         let mut targets = shuffle.apply(&{ targets }, |node| order.rows[node as usize])?;
         targets.extend([0; Self::PADDING]);
-        let weights =
-            weights.map(|weights| shuffle.apply(&weights, |weight| weight)).transpose()?;
-        let weights = weights.map(|double| {
-            let single =
-                double.par_iter().with_min_len(1 << 16).map(|&weight| weight as f32).collect();
-            (double, single)
-        });
-        Ok(Self { offsets: shuffle.offsets, targets, weights, tasks: shuffle.tasks })
+        let Shuffle { offsets, tasks, .. } = shuffle;
+        Ok(Self { offsets, targets, single_weights, double_weights, tasks })
     }
 
     pub(super) fn to_csr(&self, order: &Order, job: &Job) -> Result<Csr> {
         let shuffle = Shuffle::new(&self.offsets, &order.rows, job);
         let targets = shuffle.apply(self.targets(), |row| order.nodes[row as usize])?;
-        let weights = self.weights().map(|weights| shuffle.apply(weights, |weight| weight));
-        Ok(Csr { offsets: shuffle.offsets, targets, weights: weights.transpose()? })
+        let weights = match (self.double_weights.get(), self.single_weights()) {
+            (Some(double), _) => Some(shuffle.apply(double, |weight| weight)?),
+            (None, Some(single)) => Some(shuffle.apply(single, f64::from)?),
+            (None, None) => None,
+        };
+        Ok(Csr { offsets: shuffle.offsets, targets, weights })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let weights =
-            self.weights().map_or(0, size_of_val) + self.single_weights().map_or(0, size_of_val);
+        let weights = self.double_weights.get().map_or(0, |all| size_of_val(&all[..]))
+            + self.single_weights().map_or(0, size_of_val);
         size_of_val(self.offsets()) + size_of_val(self.targets()) + weights
+    }
+
+    /// The memory that the first call of `double_weights` would take.
+    pub fn widening_bytes(&self) -> usize {
+        let missing = self.single_weights().filter(|_| self.double_weights.get().is_none());
+        2 * missing.map_or(0, size_of_val)
     }
 
     pub fn row_count(&self) -> usize {
@@ -85,12 +103,25 @@ impl Arcs {
     }
 
     /// None when every arc weighs 1.
-    pub fn weights(&self) -> Option<&[f64]> {
-        self.weights.as_ref().map(|(double, _)| &double[..])
+    #[inline(always)]
+    pub fn single_weights(&self) -> Option<&[f32]> {
+        self.single_weights.as_deref()
     }
 
-    pub fn single_weights(&self) -> Option<&[f32]> {
-        self.weights.as_ref().map(|(_, single)| &single[..])
+    #[inline(always)]
+    pub fn double_weights(&self) -> Option<&[f64]> {
+        let single = self.single_weights()?;
+        // On one thread: a waiting rayon worker might pick up a task that comes back here.
+        Some(self.double_weights.get_or_init(|| single.iter().copied().map(f64::from).collect()))
+    }
+
+    /// The exact weight of an arc.
+    #[inline(always)]
+    pub fn weight(&self, arc: usize) -> f64 {
+        match self.double_weights.get() {
+            Some(double) => double[arc],
+            None => self.single_weights().map_or(1.0, |single| single[arc].into()),
+        }
     }
 
     /// Consecutive ranges that cover the rows, each about as much work as the next.
@@ -100,12 +131,25 @@ impl Arcs {
 
     /// The total weight of each row.
     pub fn row_weights(&self) -> Vec<f64> {
-        let total = |row| match self.weights() {
-            Some(weights) => weights[self.span(row)].iter().sum(),
+        let total = |row| match self.single_weights {
+            Some(_) => self.span(row).map(|arc| self.weight(arc)).sum(),
             None => self.span(row).len() as f64,
         };
         (0..self.row_count()).into_par_iter().with_min_len(1 << 14).map(total).collect()
     }
+}
+
+/// Frees the source as it goes, so that the two are never whole at once.
+fn narrow(mut double: Vec<f64>) -> Result<Vec<f32>> {
+    let mut single = memory::zeros(double.len())?;
+    for part in single.rchunks_mut(double.len().div_ceil(8).max(1 << 16)) {
+        let start = double.len() - part.len();
+        let pairs = part.par_iter_mut().zip(&double[start..]).with_min_len(1 << 15);
+        pairs.for_each(|(single, &double)| *single = double as f32);
+        double.truncate(start);
+        double.shrink_to_fit();
+    }
+    Ok(single)
 }
 
 /// Moves the rows of a matrix, so that new row `i` is old row `picks[i]`.
@@ -126,11 +170,11 @@ impl<'a> Shuffle<'a> {
         Self { from, picks, tasks: row_tasks(&offsets), offsets, job }
     }
 
-    fn apply<T: Copy + Zeroable + Send + Sync>(
+    fn apply<T: Copy + Sync, U: Zeroable + Send>(
         &self,
         values: &[T],
-        map: impl Fn(T) -> T + Sync,
-    ) -> Result<Vec<T>> {
+        map: impl Fn(T) -> U + Sync,
+    ) -> Result<Vec<U>> {
         let mut moved = memory::zeros(values.len() + Arcs::PADDING)?;
         moved.truncate(values.len());
         let mut rest = &mut moved[..];
@@ -140,7 +184,7 @@ impl<'a> Shuffle<'a> {
             parts.push(rest.split_off_mut(..len).expect("the tasks cover each arc once"));
         }
         parts.into_par_iter().zip(&self.tasks).try_for_each(|(part, rows)| {
-            let mut filled = 0;
+            let mut picked = Vec::with_capacity(part.len());
             let picks = &self.picks[rows.clone()];
             for (index, &pick) in picks.iter().enumerate() {
                 if let Some(&later) = picks.get(index + 24) {
@@ -151,11 +195,10 @@ impl<'a> Shuffle<'a> {
                 }
                 let row = &values
                     [self.from[pick as usize] as usize..self.from[pick as usize + 1] as usize];
-                part[filled..filled + row.len()].copy_from_slice(row);
-                filled += row.len();
+                picked.extend_from_slice(row);
             }
             // Apart from the copy, so that many of these random reads are in flight at once.
-            part.iter_mut().for_each(|value| *value = map(*value));
+            part.iter_mut().zip(picked).for_each(|(slot, value)| *slot = map(value));
             self.job.check()
         })?;
         Ok(moved)

@@ -69,6 +69,11 @@ impl Graph {
         by_node + self.outgoing.bytes() + self.incoming.as_ref().map_or(0, Arcs::bytes)
     }
 
+    /// The memory that the graph gains when it is first used in f64.
+    pub fn widening_bytes(&self) -> usize {
+        self.outgoing.widening_bytes() + self.incoming.as_ref().map_or(0, Arcs::widening_bytes)
+    }
+
     pub fn is_symmetric(&self) -> bool {
         self.incoming.is_none()
     }

@@ -53,6 +53,7 @@ impl Real for f32 {
         value as f32
     }
 
+    #[inline(always)]
     fn weights(arcs: &Arcs) -> Option<&[Self]> {
         arcs.single_weights()
     }
@@ -72,8 +73,9 @@ impl Real for f64 {
         value
     }
 
+    #[inline(always)]
     fn weights(arcs: &Arcs) -> Option<&[Self]> {
-        arcs.weights()
+        arcs.double_weights()
     }
 }
 

@@ -56,7 +56,8 @@ impl<'a, T: Real> Plan<'a, T> {
         }
         let shared = graph.node_count() * size_of::<T>()
             + sets.iter().map(|set| 4 * set.len()).sum::<usize>();
-        let fixed = reserved.saturating_add(shared);
+        let widening = if size_of::<T>() == size_of::<f64>() { graph.widening_bytes() } else { 0 };
+        let fixed = reserved.saturating_add(shared + widening);
         let within = |budget: usize| {
             let budget = budget.saturating_sub(fixed);
             Layout::choose::<T>(graph, sets.len(), lengths, settings.narrow, budget)

@@ -154,6 +154,6 @@ impl CoreGraph {
 
     #[getter]
     fn weighted(&self) -> bool {
-        self.0.outgoing().weights().is_some()
+        self.0.outgoing().single_weights().is_some()
     }
 }

@@ -143,7 +143,11 @@ impl Sample {
 }
 
 /// Finds the separator, unless it is `given`. `is_header` knows a row of the expected names.
-pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> bool) -> Dialect {
+pub fn find_dialect(
+    text: &[u8],
+    given: Option<u8>,
+    is_header: impl Fn(&Row) -> bool,
+) -> Result<Dialect> {
     let separators =
         given.map_or(SEPARATORS.map(|(separator, _)| separator).to_vec(), |given| vec![given]);
     let trial =
@@ -157,7 +161,7 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
         2 * count > trial.plain_rows().count()
     };
     if let Some(trial) = trials.iter().find(has_attributes) {
-        return trial.dialect;
+        return Ok(trial.dialect);
     }
     let has_header = |trial: &&Sample| {
         let width = trial.usual_width();
@@ -182,6 +186,9 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
             let chosen = by_header.unwrap_or(by_score);
             match chosen.dialect.separator {
                 b'\t' if are_tabs_padding(tab, spaces) => spaces,
+                b';' if by_header.is_none() && commas_split_as_well(semicolon, comma) => refuse!(
+                    "every row has both ',' and ';', and either could separate the cells: pass --sep ',' or --sep ';'"
+                ),
                 b',' if by_header.is_none() => {
                     let rival = |trial: &&Sample| {
                         trial.score() >= comma.score() && trial.has_only_decimal_commas()
@@ -193,7 +200,16 @@ pub fn find_dialect(text: &[u8], given: Option<u8>, is_header: impl Fn(&Row) -> 
         }
         _ => &trials[0],
     };
-    Dialect::new(chosen.dialect.separator)
+    Ok(Dialect::new(chosen.dialect.separator))
+}
+
+/// As in `P1;P2,Q1`. The commas of `9,5` and of `Curie, Marie` are no rivals to a semicolon.
+fn commas_split_as_well(semicolon: &Sample, comma: &Sample) -> bool {
+    let is_prose = |row: &Row| row.cells.iter().any(|cell| cell.contains(", "));
+    comma.is_even()
+        && comma.score() >= semicolon.score()
+        && !semicolon.has_only_decimal_commas()
+        && !semicolon.plain_rows().any(is_prose)
 }
 
 /// Whether tabs only line up columns that any blank separates.

@@ -32,7 +32,7 @@ impl Table {
         let (told, text) = take_separator_line(head);
         let given = options.separator.as_deref().map(parse_separator).transpose()?.or(told);
         let mut dialect =
-            find_dialect(&text, given, |row| has_expected_names(&row.cells, kind, picks));
+            find_dialect(&text, given, |row| has_expected_names(&row.cells, kind, picks))?;
         dialect.has_attributes &= kind == Kind::Edges;
         let sample = Sample::new(&text, dialect, SAMPLE_ROWS);
         if let Some(fault) = sample.fault {

@@ -62,8 +62,7 @@ impl<'a, T: Number> Neighbours<'a, T> {
     /// The row and the weight of each neighbour.
     pub fn of(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
         self.sides.iter().flat_map(move |arcs| {
-            let weight = |arc: usize| arcs.weights().map_or(1.0, |weights| weights[arc]);
-            arcs.span(row).map(move |arc| (arcs.targets()[arc] as usize, weight(arc)))
+            arcs.span(row).map(move |arc| (arcs.targets()[arc] as usize, arcs.weight(arc)))
         })
     }
 

@@ -34,11 +34,8 @@ impl Walk {
         let (arcs, node) = (graph.outgoing(), |row: &u32| graph.nodes()[*row as usize]);
         let log_step = |step: &[u32]| {
             let from = step[0] as usize;
-            let weight = arcs.weights().map_or(1.0, |weights| {
-                let index = arcs.neighbours(from).partition_point(|row| node(row) < node(&step[1]));
-                weights[arcs.span(from).start + index]
-            });
-            weight.ln() - graph.degrees()[from].ln()
+            let index = arcs.neighbours(from).partition_point(|row| node(row) < node(&step[1]));
+            arcs.weight(arcs.span(from).start + index).ln() - graph.degrees()[from].ln()
         };
         let logarithm = rows.windows(2).map(log_step).sum::<f64>() - (seed_count as f64).ln();
         let visits = rows.iter().filter(|&&row| row == origin).count();

@@ -47,9 +47,9 @@ impl<'a> Way<'a> {
 
     /// The fare of one of `arcs`, between rows that a leg passes in the order `near`, `far`.
     pub fn fare(&self, arcs: &Arcs, arc: usize, near: u32, far: u32) -> Cost {
-        arcs.weights().map_or(0, |weights| {
+        arcs.single_weights().map_or(0, |_| {
             let degree = self.graph.degrees()[if self.inbound { far } else { near } as usize];
-            cost(degree.min(self.graph.scale().spread()), weights[arc])
+            cost(degree.min(self.graph.scale().spread()), arcs.weight(arc))
         })
     }
 }
