@@ -7,10 +7,8 @@ use fearless_simd::prelude::*;
 use super::lanes::{HubSum, Real, prefetch};
 use crate::graph::Arcs;
 
-/// How many arcs ahead to fetch a neighbour. Planes of full cache lines are mostly in main memory.
-pub const fn arcs_ahead<V>() -> usize {
-    if size_of::<V>() > 32 { 96 } else { 40 }
-}
+/// Input of up to this many bytes stays in the cache, where fetching far ahead only crowds it.
+const CACHED_BYTES: usize = 4 << 20;
 
 /// Invariant: `input` has a row of `stride` values for each of `targets`, and `first <= stride`.
 #[derive(Clone, Copy)]
@@ -28,6 +26,12 @@ impl<'a, T: Real, const WEIGHTED: bool> Reader<'a, T, WEIGHTED> {
         assert_eq!(arcs.row_count().checked_mul(stride), Some(input.len()));
         let weights = T::weights(arcs).unwrap_or_default();
         Self { targets: arcs.padded_targets(), weights, input, stride, first: 0 }
+    }
+
+    /// How many arcs ahead to fetch a neighbour; at most `Arcs::PADDING`.
+    #[inline(always)]
+    pub fn ahead(&self) -> usize {
+        if size_of_val(self.input) <= CACHED_BYTES { 32 } else { 112 }
     }
 
     /// For rows of several vectors: reads the one that begins at this place in each.

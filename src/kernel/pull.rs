@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::gather::{Reader, arcs_ahead};
+use super::gather::Reader;
 use super::lanes::{Finisher, Real, RowWork, load, prefetch, store};
 use super::plane::Part;
 use crate::graph::Arcs;
@@ -78,7 +78,7 @@ impl<T: Real> Pull<'_, T> {
             {
                 let span = span[0] as usize..span[1] as usize;
                 writer.prefetch(slot + ROWS_AHEAD);
-                let sum = reader.sum(simd, span.clone(), span.start + arcs_ahead::<V>());
+                let sum = reader.sum(simd, span.clone(), span.start + reader.ahead());
                 writer.write(slot, sum, inverse_degree);
             }
         } else {
@@ -92,10 +92,10 @@ impl<T: Real> Pull<'_, T> {
                     Ok(len) => {
                         source
                             .arcs
-                            .span(row_after(usize::from(1 + arcs_ahead::<V>() as u8 / len)))
+                            .span(row_after(usize::from(1 + reader.ahead() as u8 / len)))
                             .start
                     }
-                    Err(_) => span.start + arcs_ahead::<V>(),
+                    Err(_) => span.start + reader.ahead(),
                 };
                 let later = later.min(source.arcs.padded_targets().len() - span.len());
                 let sum = if row < source.hub_count {

@@ -205,10 +205,13 @@ pub fn find_dialect(
 
 /// As in `P1;P2,Q1`. The commas of `9,5` and of `Curie, Marie` are no rivals to a semicolon.
 fn commas_split_as_well(semicolon: &Sample, comma: &Sample) -> bool {
+    let is_rival = |(column, cell): (usize, &String)| {
+        cell.contains(',') && (column < 2 || !looks_numeric(cell))
+    };
     let is_prose = |row: &Row| row.cells.iter().any(|cell| cell.contains(", "));
     comma.is_even()
         && comma.score() >= semicolon.score()
-        && !semicolon.has_only_decimal_commas()
+        && semicolon.plain_rows().any(|row| row.cells.iter().enumerate().any(is_rival))
         && !semicolon.plain_rows().any(is_prose)
 }
 

@@ -10,7 +10,7 @@ use super::table::Table;
 use super::{Number, Task};
 use crate::error::Result;
 use crate::graph::Arcs;
-use crate::kernel::gather::{Reader, arcs_ahead};
+use crate::kernel::gather::Reader;
 use crate::kernel::lanes::{Finisher, RowWork, Vectors, prefetch};
 
 /// How many rows ahead to fetch the output.
@@ -145,8 +145,7 @@ impl<T: Number> Average<'_, T> {
                 let mut sum = V::splat(simd, T::default());
                 for (reader, offsets) in readers.iter().zip(offsets) {
                     let span = offsets[slot] as usize..offsets[slot + 1] as usize;
-                    let (reader, later) =
-                        (reader.at(tile * V::LEN), span.start + arcs_ahead::<V>());
+                    let (reader, later) = (reader.at(tile * V::LEN), span.start + reader.ahead());
                     sum += if slot < hubs {
                         reader.hub_sum::<S, V>(simd, span, later)
                     } else {
