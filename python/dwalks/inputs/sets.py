@@ -89,7 +89,7 @@ def _as_sized(members: Any) -> Sized:
     if len(shape := getattr(members, "shape", [0])) != 1:
         raise InputError(f"a set must have one dimension, but one has the shape {shape}")
     is_times = isinstance(members, np.ndarray) and members.dtype.kind in "mM"
-    for name in () if is_times else ("to_pylist", "to_list", "tolist"):
+    for name in () if is_times else ("to_pylist", "tolist", "to_list"):
         if hasattr(members, name):
             return list(getattr(members, name)())
     return list(members)
