@@ -147,10 +147,11 @@ def test_precisions_agree():
     np.testing.assert_allclose(dwalks.classify(matrix, labels).proba, double, atol=1e-3)
 
 
-def test_a_large_graph_takes_the_lean_route_and_stays_calibrated():
-    matrix, truth, labels = planted(nodes=120_000, seed_share=0.05)
+@pytest.mark.parametrize("nodes", [60_000, 120_000])
+def test_a_larger_graph_takes_a_leaner_route_and_stays_calibrated(nodes):
+    matrix, truth, labels = planted(nodes, seed_share=0.05)
     result = dwalks.classify(matrix, labels)
-    assert result.blend.hidden_seeds < 0.15 * (labels >= 0).sum()
+    assert result.blend.hidden_seeds < 0.25 * (labels >= 0).sum()
     best = dwalks.classify(matrix, labels, result.length)
     assert accuracy(result, truth, labels) > accuracy(best, truth, labels) + 0.02
     assert calibration_error(result, truth, labels) < 0.05

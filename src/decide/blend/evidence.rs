@@ -55,7 +55,7 @@ impl<T: Number> Run<'_, T> {
             for (class, set) in sets.iter().enumerate() {
                 for row in set.iter().map(|&row| row as usize) {
                     let value = &mut table.row_mut(row)[class];
-                    *value = *value + starts[class] * inverse_degrees[row];
+                    *value += starts[class] * inverse_degrees[row];
                 }
             }
         };
@@ -121,7 +121,7 @@ impl<T: Number> Run<'_, T> {
                     let weight = T::round_from(model.weights[feature]);
                     self.add_visits(visits, logits, smoothed_lift, |lifts| {
                         T::ln_all(settings.level, lifts);
-                        lifts.iter_mut().for_each(|lift| *lift = *lift * weight);
+                        lifts.iter_mut().for_each(|lift| *lift *= weight);
                     })
                 }
             }
@@ -171,7 +171,7 @@ impl<T: Number> Run<'_, T> {
             for (index, values) in values.chunks_exact(width).enumerate() {
                 let out = out.row_mut(rows.row(index) - rows.range.start);
                 let out = out.into_slice().expect("the table is row-major");
-                out.iter_mut().zip(values).for_each(|(sum, &value)| *sum = *sum + value);
+                out.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value);
             }
             self.task.job.check()
         })

@@ -190,5 +190,5 @@ pub fn dot<T: Real>(row: &[T], others: &[T]) -> T {
 #[inline(always)]
 pub fn lower_to_zero<T: Real>(row: &mut [T]) {
     let largest = reduce(row, row, row[0], |a, _| a, |a, b| if a > b { a } else { b });
-    row.iter_mut().for_each(|value| *value = *value - largest);
+    row.iter_mut().for_each(|value| *value -= largest);
 }
