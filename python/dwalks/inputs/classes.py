@@ -36,7 +36,7 @@ def to_labels(
     if not len(rows):
         raise InputError("no node has a label")
     first_rows = _first_rows(pairs.node_codes, rows, len(pairs.nodes))
-    node_classes = np.append(codes, -1)[first_rows]
+    node_classes = np.append(codes, np.int64(-1))[first_rows]
     if len(clashes := rows[node_classes[pairs.node_codes[rows]] != codes[rows]]):
         row, node = clashes[0], pairs.node_codes[clashes[0]]
         raise InputError(

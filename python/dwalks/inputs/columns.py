@@ -233,7 +233,7 @@ def _from_arrow(column: Any, name: str) -> Column:
         codes = whole.indices.cast(arrow.int64()).fill_null(-1).to_numpy()
         dictionary = _from_arrow(whole.dictionary, name)
         if dictionary.codes is not None:
-            codes = np.append(dictionary.codes, -1)[codes]
+            codes = np.append(dictionary.codes, np.int64(-1))[codes]
         return Column(dictionary.values, codes)
     if str(column.type) == "string_view":
         column = column.cast(arrow.large_string())
