@@ -61,8 +61,12 @@ type Matrix<'py> = (Array<'py, u64>, Array<'py, u32>, Option<Array<'py, f64>>);
 pub struct CoreGraph(pub Graph);
 
 impl CoreGraph {
-    fn build(py: Python<'_>, csr: impl FnOnce(&Job) -> Result<Csr> + Send) -> PyResult<Self> {
-        Control::default().run(py, |job| Graph::new(csr(job)?, job).map(Self))
+    fn build(
+        py: Python<'_>,
+        symmetric: bool,
+        csr: impl FnOnce(&Job) -> Result<Csr> + Send,
+    ) -> PyResult<Self> {
+        Control::default().run(py, |job| Graph::with_symmetry(csr(job)?, symmetric, job).map(Self))
     }
 }
 
@@ -89,7 +93,7 @@ impl CoreGraph {
             Indices::Narrow(array) => array.as_slice()?.iter().map(|&at| at.into()).collect(),
             Indices::Wide(array) => array.as_slice()?.into(),
         };
-        with_slices!(targets, weights => Self::build(py, |job| {
+        with_slices!(targets, weights => Self::build(py, !directed, |job| {
             let csr = Csr::from_matrix(&offsets, targets, weights, directed, job)?;
             if transposed && !csr.is_symmetric() { csr.transpose(job) } else { Ok(csr) }
         }))
@@ -114,7 +118,7 @@ impl CoreGraph {
                 array.as_slice().map(|nodes| control.run(py, |_| copy_nodes(nodes, node_count)))
             }
         }??;
-        with_slices!(targets, weights => Self::build(py, |job| {
+        with_slices!(targets, weights => Self::build(py, !directed, |job| {
             if targets.len() != sources.len() || weights.is_some_and(|all| all.len() != sources.len()) {
                 refuse!("sources, targets and weights must be equally long");
             }
