@@ -97,7 +97,7 @@ def _with_type_of(ids: Ids, pairs: Pairs) -> Pairs:
     if ids.kind == "text" and pairs.unit == "line":
         return pairs
     distinct, (codes,) = number([read_column(_convert(pairs.nodes.tolist(), ids), "the nodes")])
-    node_codes = np.append(codes, np.int64(-1))[pairs.node_codes]
+    node_codes = np.append(codes.astype(np.int64), -1)[pairs.node_codes]
     return replace(pairs, nodes=distinct.to_array(), node_codes=node_codes)
 
 
