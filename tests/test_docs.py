@@ -50,7 +50,7 @@ def test_python_examples_run(page):
 @pytest.mark.usefixtures("in_scratch_checkout")
 def test_commands_on_the_example_files_run(page):
     for command in commands(page):
-        run = CliRunner().invoke(main, shlex.split(command, comments=True)[1:])
+        run = CliRunner().invoke(main, shlex.split(command.partition(" > ")[0], comments=True)[1:])
         assert run.exit_code == 0, f"{command}: {run.stderr}"
 
 
