@@ -113,9 +113,9 @@ def test_any_budget_that_is_accepted_gives_the_same_bits(directed, length):
 
 def test_grouping_rows_by_community_changes_no_bit():
     # Two copies of a graph are two communities, and together large enough to be grouped.
-    half, sets = hubby_graph(140_000, 4), random_sets(140_000, 2, 900)
+    half, sets = hubby_graph(70_000, 4), random_sets(70_000, 2, 900)
     both = dwalks.betweenness(sparse.block_diag([half, half]), sets, 6)
-    np.testing.assert_array_equal(both[:140_000], dwalks.betweenness(half, sets, 6))
+    np.testing.assert_array_equal(both[:70_000], dwalks.betweenness(half, sets, 6))
 
 
 def test_whole_number_weights_serve_both_precisions_and_come_back():

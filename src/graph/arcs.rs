@@ -183,7 +183,7 @@ impl<'a> Shuffle<'a> {
             let len = (self.offsets[rows.end] - self.offsets[rows.start]) as usize;
             parts.push(rest.split_off_mut(..len).expect("the tasks cover each arc once"));
         }
-        parts.into_par_iter().zip(&self.tasks).try_for_each(|(part, rows)| {
+        parts.into_par_iter().zip(&self.tasks).with_max_len(8).try_for_each(|(part, rows)| {
             let mut picked = Vec::with_capacity(part.len());
             let picks = &self.picks[rows.clone()];
             for (index, &pick) in picks.iter().enumerate() {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::runtime::{Job, memory::prefetch};
 
 /// Smaller graphs fit the cache as they are.
-const FEWEST_NODES: usize = 1 << 18;
+const FEWEST_NODES: usize = 1 << 17;
 const CORE_NODES: usize = 1 << 13;
 /// How many of its arcs are read for a core node, one of an early wave, and one of the last.
 const CORE_ARCS: usize = 384;
@@ -149,7 +149,7 @@ mod tests {
         };
         let mut list = EdgeList { sources: vec![], targets: vec![], weights: None };
         for _ in 0..4 * FEWEST_NODES {
-            let [source, target] = [(); 2].map(|()| (random(1 << 20).pow(3) >> 42) as u32);
+            let [source, target] = [(); 2].map(|()| (random(1 << 20).pow(3) >> 43) as u32);
             list.sources.push(source);
             list.targets.push(if random(10) < planted { target & !7 | source & 7 } else { target });
         }

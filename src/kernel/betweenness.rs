@@ -79,13 +79,14 @@ impl<O: Real> ColumnWork for Table<'_, O> {
         let reserved = columns.saturating_mul(graph.node_count() * size_of::<O>());
         let lengths = [self.length];
         let plan = Plan::<T>::new(graph, sets, &lengths, self.settings, reserved)?;
+        let degrees = graph.degrees();
         let mut fresh = memory::table(graph.node_count(), sets.len())?;
         let totals = plan.run(
             job,
             fresh.axis_chunks_iter_mut(Axis(1), plan.tile_width()),
             |out, visits| {
-                fill_columns(graph, visits, out, job, |row, column, visits: T| {
-                    O::round_from(visits.into() * graph.degrees()[row] * column.scale)
+                fill_columns(graph, visits, out, job, move |row, column, visits: T| {
+                    O::round_from(visits.into() * degrees[row] * column.scale)
                 })
             },
         )?;
@@ -111,7 +112,7 @@ pub fn fill_columns<T: Real, O: Send + Sync>(
     value: impl Fn(usize, &Column, T) -> O + Sync,
 ) -> Result<()> {
     const NODES_PER_TASK: usize = 1 << 13;
-    const AHEAD: usize = 16;
+    const AHEAD: usize = 24;
     let fill = |row: usize, slots: &mut [O]| {
         for ((slot, column), visits) in slots.iter_mut().zip(&visits.columns).zip(visits.row(row)) {
             *slot = value(row, column, visits);
@@ -125,15 +126,20 @@ pub fn fill_columns<T: Real, O: Send + Sync>(
         }
         return Ok(());
     }
+    let stride = out.stride_of(Axis(0)).unsigned_abs();
     let tasks = out.axis_chunks_iter_mut(Axis(0), NODES_PER_TASK).into_par_iter();
-    tasks.zip(graph.rows().par_chunks(NODES_PER_TASK)).try_for_each(|(mut out, rows)| {
-        for (index, slots) in out.outer_iter_mut().enumerate() {
-            if let Some(&later) = rows.get(index + AHEAD) {
-                visits.prefetch(later as usize);
-                prefetch(graph.degrees(), later as usize);
+    tasks.zip(graph.rows().par_chunks(NODES_PER_TASK)).with_max_len(1).try_for_each(
+        |(mut out, rows)| {
+            for (index, slots) in out.outer_iter_mut().enumerate() {
+                if let Some(&later) = rows.get(index + AHEAD) {
+                    visits.prefetch(later as usize);
+                    prefetch(graph.degrees(), later as usize);
+                }
+                let slots = slots.into_slice().expect(CONTIGUOUS);
+                prefetch(slots, AHEAD * stride);
+                fill(rows[index] as usize, slots);
             }
-            fill(rows[index] as usize, slots.into_slice().expect(CONTIGUOUS));
-        }
-        job.check()
-    })
+            job.check()
+        },
+    )
 }

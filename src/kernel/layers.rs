@@ -82,12 +82,17 @@ impl<'a, T: Real> Layers<'a, T> {
         self.lossy_lanes & (1 << column | 1 << self.tile.backward_lane(column)) != 0
     }
 
-    /// Layer 0: the seeds.
+    /// Layer 0: the seeds. If they are few enough to push from, other rows need no clearing.
     pub fn start(&mut self) -> Layer<'a, T> {
         let mut layer = Layer { step: 0, planes: Vec::new() };
-        for _ in self.sides() {
+        for (pulled, pushed) in self.sides() {
             let mut plane = self.plane();
-            plane.clear(self.tile.seed_rows());
+            let pull_work = pulled.targets().len() + pulled.row_count();
+            if self.push_bands(pushed, &self.tile.seeds, pull_work).is_some() {
+                plane.clear_only(&self.tile.seeds);
+            } else {
+                plane.clear(self.tile.seed_rows());
+            }
             layer.planes.push(plane);
         }
         self.tile.launch(&mut layer.planes, &self.plan.inverse_degrees);
@@ -109,9 +114,11 @@ impl<'a, T: Real> Layers<'a, T> {
         for (input, (pulled, pushed)) in layer.planes.iter().zip(self.sides()) {
             let all = Wanted { rows: Rows::All, work: pulled.targets().len() + pulled.row_count() };
             let wanted = wanted(planes.len()).unwrap_or(&all);
+            // A pull would read the litter.
+            let pull_work = if input.is_littered { usize::MAX } else { wanted.work };
             let mut output = self.plane();
             if let Rows::Listed(rows) = &input.rows
-                && let Some(bands) = self.push_bands(pushed, rows, wanted.work)
+                && let Some(bands) = self.push_bands(pushed, rows, pull_work)
             {
                 self.push(pushed, input, rows, bands, &mut output)?;
             } else {
@@ -281,7 +288,8 @@ impl<'a, T: Real> Layers<'a, T> {
         {
             parts.into_iter().try_fold(0, |all, part| Ok(all | checked(part)?))
         } else {
-            parts.into_par_iter().map(checked).try_reduce(|| 0, |a, b| Ok(a | b))
+            // In order, so that the threads are in one community at a time, and share its cache.
+            parts.into_iter().par_bridge().map(checked).try_reduce(|| 0, |a, b| Ok(a | b))
         }
     }
 }

@@ -106,7 +106,12 @@ impl<T: Real> Arena<T> {
         let blocks = self.storage[start..].chunks_exact_mut(self.plane_len);
         let empty = || Rows::Listed(Arc::default());
         blocks
-            .map(|block| Plane { values: &mut block[..row_count * lanes], lanes, rows: empty() })
+            .map(|block| Plane {
+                values: &mut block[..row_count * lanes],
+                lanes,
+                rows: empty(),
+                is_littered: false,
+            })
             .collect()
     }
 }
@@ -114,8 +119,9 @@ impl<T: Real> Arena<T> {
 pub struct Plane<'a, T> {
     pub values: &'a mut [T],
     lanes: usize,
-    /// Every other row is zero.
+    /// Every other row is zero, unless the plane `is_littered`.
     pub rows: Rows,
+    pub is_littered: bool,
 }
 
 impl<T: Real> Plane<'_, T> {
@@ -129,25 +135,36 @@ impl<T: Real> Plane<'_, T> {
 
     /// Zeroes the plane, in which the caller may then write `rows`.
     pub fn clear(&mut self, rows: Rows) {
-        let lanes = self.lanes;
-        match std::mem::replace(&mut self.rows, rows) {
-            Rows::All => self.values.par_chunks_mut(1 << 19).for_each(bytemuck::fill_zeroes),
-            Rows::Listed(rows) => {
-                let blocks: &mut [[u8; 16]] = bytemuck::cast_slice_mut(self.values);
-                match lanes * size_of::<T>() / 16 {
-                    1 => zero_rows::<1>(blocks, &rows),
-                    2 => zero_rows::<2>(blocks, &rows),
-                    _ => zero_rows::<4>(blocks, &rows),
-                }
-            }
+        match (std::mem::replace(&mut self.rows, rows), std::mem::take(&mut self.is_littered)) {
+            (Rows::Listed(rows), false) => self.zero(&rows),
+            _ => self.values.par_chunks_mut(1 << 19).for_each(bytemuck::fill_zeroes),
         }
     }
 
     /// As `clear`, for a caller that will overwrite every one of `rows`.
     pub fn prepare(&mut self, rows: Rows) {
         match rows {
-            Rows::All => self.rows = rows,
+            Rows::All => (self.rows, self.is_littered) = (rows, false),
             Rows::Listed(_) => self.clear(rows),
+        }
+    }
+
+    /// As `clear`, for a plane of which no other row will be read, and so may stay as it is.
+    pub fn clear_only(&mut self, rows: &Arc<Vec<u32>>) {
+        if let Rows::All = self.rows {
+            self.zero(rows);
+            (self.rows, self.is_littered) = (Rows::Listed(rows.clone()), true);
+        } else {
+            self.clear(Rows::Listed(rows.clone()));
+        }
+    }
+
+    fn zero(&mut self, rows: &[u32]) {
+        let blocks: &mut [[u8; 16]] = bytemuck::cast_slice_mut(self.values);
+        match self.lanes * size_of::<T>() / 16 {
+            1 => zero_rows::<1>(blocks, rows),
+            2 => zero_rows::<2>(blocks, rows),
+            _ => zero_rows::<4>(blocks, rows),
         }
     }
 

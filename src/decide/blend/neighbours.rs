@@ -85,7 +85,11 @@ impl<'a, T: Number> Neighbours<'a, T> {
                 vectors.execute(Average { neighbours: self, input, rows, output, momentum })
             })
         };
-        let lossy = parts.into_par_iter().map(average).try_reduce(|| false, |a, b| Ok(a | b));
+        let lossy = parts
+            .into_par_iter()
+            .with_max_len(1)
+            .map(average)
+            .try_reduce(|| false, |a, b| Ok(a | b));
         job.advance(input.classes.div_ceil(8) as u64);
         lossy
     }
