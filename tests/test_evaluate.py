@@ -115,3 +115,12 @@ def test_the_command(tmp_path):
     run = CliRunner().invoke(main, [*command, "--json", "--plot", str(tmp_path / "a.png")])
     assert json.loads(run.stdout) == expected.to_dict()
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_with_many_labels_some_folds_measure_the_fixed_lengths():
+    # In each pair of nodes, one gives the other its class unless both are hidden.
+    pairs = np.arange(60_000).reshape(-1, 2)
+    report = dwalks.evaluate(dwalks.Graph.from_edges(*pairs.T), np.arange(60_000) // 2 % 2, 2)
+    assert report.nodes == 60_000
+    for score in report.by_length:
+        assert score.accuracy == score.coverage == pytest.approx(report.accuracy, abs=0.02)

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::kernel::{
-    Column, ColumnWork, Plan, Real, SeedSets, Settings, Visits, redo_lost, stay_local,
+    Column, ColumnWork, Plan, Real, SeedSets, Settings, Tiling, Visits, redo_lost, stay_local,
 };
 use crate::runtime::Job;
 
@@ -40,7 +40,9 @@ pub fn rank<T: Real>(
     job: &Job,
 ) -> Result<Ranking> {
     let request = Request { top: request.top.min(graph.node_count()), ..request };
-    let settings = Settings { narrow: stay_local(graph, sets, request.length), ..settings };
+    let is_local = stay_local(graph, sets, request.length);
+    let settings =
+        Settings { tiling: if is_local { Tiling::Narrowest } else { settings.tiling }, ..settings };
     let factors = row_factors(graph, request.per_degree);
     let mut work =
         Selection { graph, request, settings, job, factors, best: vec![Vec::new(); sets.len()] };

@@ -16,6 +16,16 @@ const STEP_COSTS: [usize; 3] = [10, 7, 4];
 /// Bytes for each row in the lists and marks that a step needs besides its planes.
 const SCRATCH_BYTES: usize = 6;
 
+#[derive(Clone, Copy)]
+pub enum Tiling {
+    /// For a call that has the threads to itself.
+    Fastest,
+    /// For the least work in all, when other runs keep the threads busy.
+    Widest,
+    /// For walks that [`stay_local`].
+    Narrowest,
+}
+
 pub struct Layout {
     pub row_bytes: usize,
     pub workers: usize,
@@ -29,10 +39,16 @@ impl Layout {
         graph: &Graph,
         set_count: usize,
         lengths: &[usize],
-        narrow: bool,
+        tiling: Tiling,
         budget: usize,
     ) -> Self {
-        let widest = fitted_row_bytes::<T>(graph, if narrow { 1 } else { set_count });
+        let threads = rayon::current_num_threads();
+        let (columns, tiles_per_worker) = match tiling {
+            Tiling::Narrowest => (1, TILES_PER_WORKER),
+            Tiling::Fastest if is_worth_splitting(graph) => (set_count.div_ceil(threads), 1),
+            Tiling::Fastest | Tiling::Widest => (set_count, TILES_PER_WORKER),
+        };
+        let widest = fitted_row_bytes::<T>(graph, columns);
         let tiles = |row_bytes| set_count.div_ceil(tile_width::<T>(graph, row_bytes));
         let one_worker = |row_bytes| {
             let whole = Self { row_bytes, workers: 1, runs: vec![Storage::whole(lengths)] };
@@ -54,7 +70,7 @@ impl Layout {
         else {
             return one_worker(ROW_BYTES[ROW_BYTES.len() - 1]);
         };
-        let useful = rayon::current_num_threads().min(tiles(fastest.row_bytes) / TILES_PER_WORKER);
+        let useful = threads.min(tiles(fastest.row_bytes) / tiles_per_worker);
         Self { workers: useful.min(budget / fastest.bytes(graph).max(1)).max(1), ..fastest }
     }
 
@@ -77,6 +93,12 @@ impl Layout {
     fn steps(&self, lengths: &[usize]) -> usize {
         self.runs(lengths).map(|(run, lengths)| lengths[lengths.len() - 1] + run.dropped()).sum()
     }
+}
+
+/// Whether the graph has work for several threads, and yet its planes fit in one core's cache.
+/// Threads that shared its rows would spend their time passing those planes to one another.
+fn is_worth_splitting(graph: &Graph) -> bool {
+    graph.node_count() <= 1 << 15 && graph.arc_count() >= 1 << 15
 }
 
 /// Whether walks of this length from a typical set touch little of a large graph. Sets then seldom

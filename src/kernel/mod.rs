@@ -33,7 +33,7 @@ mod visits;
 
 pub use betweenness::{ColumnWork, betweenness, fill_columns, redo_lost};
 pub use lanes::{Real, instruction_set, instruction_sets};
-pub use layout::stay_local;
+pub use layout::{Tiling, stay_local};
 pub use plan::{Plan, Settings};
 pub use plane::Part;
 pub use seeds::SeedSets;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::lanes::{Real, Vectors};
 use super::lattice;
 use super::layers::Layers;
-use super::layout::{Layout, fitted_row_bytes, tile_width};
+use super::layout::{Layout, Tiling, fitted_row_bytes, tile_width};
 use super::plane::{Arena, Plane};
 use super::seeds::SeedSets;
 use super::visits::{Column, Visits};
@@ -22,8 +22,7 @@ use crate::runtime::{Job, memory};
 pub struct Settings {
     pub max_memory: Option<usize>,
     pub level: Level,
-    /// Take the fewest sets at a time. See [`stay_local`](super::stay_local).
-    pub narrow: bool,
+    pub tiling: Tiling,
 }
 
 pub struct Plan<'a, T> {
@@ -60,7 +59,7 @@ impl<'a, T: Real> Plan<'a, T> {
         let fixed = reserved.saturating_add(shared + widening);
         let within = |budget: usize| {
             let budget = budget.saturating_sub(fixed);
-            Layout::choose::<T>(graph, sets.len(), lengths, settings.narrow, budget)
+            Layout::choose::<T>(graph, sets.len(), lengths, settings.tiling, budget)
         };
         let budget = memory::budget(
             settings.max_memory,

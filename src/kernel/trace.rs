@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::lanes::unit;
 use super::layers::{Layer, Layers, Wanted};
+use super::layout::Tiling;
 use super::plan::{Plan, Settings};
 use super::plane::{Arena, Marks, Rows};
 use super::seeds::SeedSets;
@@ -50,6 +51,7 @@ pub fn trace(
     let origins = SeedSets::from_rows(vec![vec![row]; (sets.len() * sides).div_ceil(2)]);
     let seed_bytes = sets.iter().map(Vec::len).sum::<usize>() * size_of::<f64>();
     let reserved = seed_bytes * (2 + 2 * sides);
+    let settings = Settings { tiling: Tiling::Widest, ..settings };
     let mut plan = Plan::<f64>::new(graph, &origins, &[2], settings, reserved)?;
     if plan.tile_width() < origins.len() {
         // Memory is short, and each set has to wait for its turn.

@@ -36,7 +36,7 @@ pub fn with_sets<T: Send>(
     let settings = Settings {
         max_memory: options.getattr("max_memory")?.extract()?,
         level: kernel::instruction_set(instructions.as_deref())?,
-        narrow: false,
+        tiling: kernel::Tiling::Fastest,
     };
     let (offsets, members) = (sets.offsets.as_slice()?, sets.members.as_slice()?);
     let control: Control = options.extract()?;

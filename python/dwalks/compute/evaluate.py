@@ -20,6 +20,8 @@ from dwalks.results.report import Outcomes, Report
 
 # A lattice gives every length up to half its own for no more steps.
 _LENGTHS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 64]
+# The fixed lengths cost more than all else, and this many nodes measure them to within a point.
+_ENOUGH_SWEPT = 10_000
 
 
 def evaluate(
@@ -66,6 +68,7 @@ def evaluate(
         answers=np.empty(count, np.int32),
         confidence=np.empty(count),
         by_length=np.empty((len(_LENGTHS), count), np.int32),
+        swept=np.zeros(count, bool),
     )
     with options.showing("Evaluating") as shown:
         for fold in range(folds):
@@ -78,6 +81,9 @@ def evaluate(
             outcomes.answers[hidden] = verdict.codes[nodes]
             outcomes.confidence[hidden] = verdict.confidence[nodes]
             del verdict
+            if np.count_nonzero(outcomes.swept) >= _ENOUGH_SWEPT:
+                continue
+            outcomes.swept[hidden] = True
             outcomes.by_length[:, hidden], _ = blend.choices(
                 graph._core, kept.seed_sets(), shares.tolist(), nodes, _LENGTHS, step(1)
             )

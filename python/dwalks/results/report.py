@@ -25,6 +25,8 @@ class Outcomes(NamedTuple):
     answers: NDArray[np.int32]
     confidence: NDArray[np.float64]
     by_length: NDArray[np.int32]
+    swept: NDArray[np.bool_]
+    """The nodes that have answers in `by_length`."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Report:
         length: int | Literal["auto"],
         folds: int,
     ) -> Report:
-        truth, answers, confidence, by_length = outcomes
+        truth, answers, confidence, by_length, swept = outcomes
         largest = np.bincount(truth).argmax()
         right, answered, nodes = answers == truth, answers >= 0, len(truth)
         # Classes that only nodes outside the graph have are left out.
@@ -101,8 +103,8 @@ class Report:
         reliability = _reliability(confidence[answered], right[answered])
         gaps = sum(part.count * abs(part.confidence - part.accuracy) for part in reliability)
         fixed = [
-            LengthScore(length, float((codes == truth).mean()), float((codes >= 0).mean()))
-            for length, codes in zip(lengths, by_length, strict=True)
+            LengthScore(length, float((codes == truth[swept]).mean()), float((codes >= 0).mean()))
+            for length, codes in zip(lengths, by_length[:, swept], strict=True)
         ]
         # A sign test, one-sided at 5%, on the nodes where just one of the two is right.
         wins, losses = (right & (largest != truth)).sum(), (~right & (largest == truth)).sum()

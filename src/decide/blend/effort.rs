@@ -7,6 +7,8 @@ use crate::kernel::SeedSets;
 
 /// Sizes count arcs, and each node as four.
 const SMALL: usize = 500_000;
+/// A sparse graph may be small by size, and yet have seeds enough for fewer runs.
+const SMALL_NODES: usize = 30_000;
 const LARGE: usize = 1_200_000;
 /// The most steps of a walk. Nodes further out take after their neighbours nearer in.
 const MAX_STEPS: usize = 1024;
@@ -37,6 +39,7 @@ impl Effort {
     /// `hops` has each row's distance from the seeds.
     pub fn new(graph: &Graph, sets: &SeedSets, hops: &[u32]) -> Self {
         let size = (graph.arc_count() + 4 * graph.node_count()).max(1);
+        let is_small = size <= SMALL && graph.node_count() <= SMALL_NODES;
         let seeds = sets.iter().map(Vec::len).sum::<usize>().max(1);
         let distances = Distances::new(hops);
         // A walk covers a distance that grows with the root of its length, so sparser seeds need
@@ -46,7 +49,7 @@ impl Effort {
 
         let most_hidden = (MAX_PAIRS / sets.len()).clamp(100, ENOUGH_HIDDEN);
         let (length, diffusion_steps, parts, folds);
-        if size <= SMALL {
+        if is_small {
             length = wanted.min((32 * SMALL / size).next_power_of_two()).min(MAX_STEPS);
             diffusion_steps = wanted.min(2 * length).min(MAX_STEPS);
             let runs = (6 * SMALL / size).min(10);
@@ -68,7 +71,7 @@ impl Effort {
         Self {
             lengths: (1..=length.ilog2()).map(|power| 1 << power).collect(),
             diffusion_steps,
-            momentum: if size <= SMALL { 0.0 } else { MOMENTUM },
+            momentum: if is_small { 0.0 } else { MOMENTUM },
             vote_rounds: if size <= LARGE { 4 } else { 3 },
             parts,
             folds: if fits { folds } else { 0 },

@@ -27,7 +27,7 @@ use super::folds::Folds;
 use super::verdict::Verdict;
 use crate::error::Result;
 use crate::graph::{Graph, reach};
-use crate::kernel::{Plan, SeedSets, Settings};
+use crate::kernel::{Plan, SeedSets, Settings, Tiling};
 use crate::refuse;
 use crate::runtime::{Job, memory};
 use effort::Effort;
@@ -67,6 +67,7 @@ pub fn classify<O: Number>(
     let effort = Effort::new(graph, sets, &reached);
     let folds = Folds::deal(graph, sets, effort.parts, random_state);
     let shares = model::seed_shares(sets);
+    let settings = Settings { tiling: Tiling::Widest, ..settings };
     let task = Task { graph, sets, priors, shares, reached, effort, folds, settings, job };
     if size_of::<O>() < size_of::<f64>()
         && Plan::<O>::suits(graph)
