@@ -40,11 +40,16 @@ def draw_speed(axes: Axes, seconds: dict[str, dict[str, float]]) -> None:
     axes.invert_yaxis()
     axes.margins(x=0.1)
     axes.set(
-        title="Speed at L = 10", xlabel="times as long as dwalks", ylabel="nodes, arcs, classes"
+        title="Speed of the kernel at L = 10",
+        xlabel="times as long as dwalks",
+        ylabel="nodes, arcs, classes",
     )
 
 
 def draw_accuracy(axes: Axes, rates: dict[str, dict[str, dict[str, float]]]) -> None:
+    # A rate without a percent sign is a number of seeds for each class.
+    order = sorted(rates, key=lambda rate: rate.endswith("%"))
+    rates = {rate if rate.endswith("%") else f"{rate} a class": rates[rate] for rate in order}
     means = [graphs["mean"] for graphs in rates.values()]
     axes.plot(
         list(rates),
@@ -64,13 +69,15 @@ def draw_accuracy(axes: Axes, rates: dict[str, dict[str, dict[str, float]]]) -> 
 
 
 def main() -> None:
-    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    figure = Figure(figsize=(11, 5), layout="constrained")
     speed, accuracy = figure.subplots(1, 2, width_ratios=[5, 4])
     draw_speed(speed, json.loads((RESULTS / "kernel.json").read_text()))
     draw_accuracy(accuracy, json.loads((RESULTS / "accuracy.json").read_text())["real"])
     for axes in (speed, accuracy):
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(frameon=False, fontsize=9)
+        axes.legend(
+            frameon=False, fontsize=9, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.15)
+        )
     figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "docs/images/peers.png", dpi=120)
 
 

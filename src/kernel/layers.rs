@@ -288,8 +288,8 @@ impl<'a, T: Real> Layers<'a, T> {
         {
             parts.into_iter().try_fold(0, |all, part| Ok(all | checked(part)?))
         } else {
-            // In order, so that the threads are in one community at a time, and share its cache.
-            parts.into_iter().par_bridge().map(checked).try_reduce(|| 0, |a, b| Ok(a | b))
+            // Left to itself, rayon cuts a few long runs of parts, and one thread ends up waiting.
+            parts.into_par_iter().with_max_len(1).map(checked).try_reduce(|| 0, |a, b| Ok(a | b))
         }
     }
 }
