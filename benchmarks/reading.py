@@ -23,6 +23,7 @@ import pandas as pd
 import polars as pl
 from generate import planted
 from scipy import sparse
+from timing import gauge
 
 import dwalks
 
@@ -88,19 +89,14 @@ class Run(NamedTuple):
     nodes_and_arcs: tuple[int, int]
 
 
-def memory(field: str) -> int:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
-
-
 def measure(path: Path, way: str, repeats: int) -> Run:
     """The best time, and the first run's peak memory: for dwalks, without the ids that it keeps."""
     read_graph, runs = dwalks.read_graph, []
     for _ in range(repeats):
         Path("/proc/self/clear_refs").write_text("5")
-        before, start = memory("VmRSS"), time.perf_counter()
+        before, start = gauge("VmRSS"), time.perf_counter()
         graph = read_graph(path) if way == "dwalks" else read_with_peer(path, way)
-        seconds, peak = time.perf_counter() - start, memory("VmHWM") - before
+        seconds, peak = time.perf_counter() - start, gauge("VmHWM") - before
         if way == "dwalks":
             peak -= sum(array.nbytes for array in graph._ids.core.to_arrays())
             runs.append(Run(seconds, peak, (graph.node_count, graph._core.arc_count)))

@@ -31,12 +31,13 @@ def race(*calls: Callable[[], object], rounds: int = 3, seconds: float = 1) -> l
     return best
 
 
+def gauge(name: str) -> int:
+    """One of the process's memory figures, in bytes. Linux only."""
+    return 1024 * int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def peak_bytes(call: Callable[[], object]) -> int:
-    """How far the process's resident memory rises during the call. Linux only."""
-
-    def gauge(name: str) -> int:
-        return 1024 * int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-
+    """How far the process's resident memory rises during the call."""
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = gauge("VmRSS")
