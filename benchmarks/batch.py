@@ -15,7 +15,6 @@ from peers import ScipyRanks
 from timing import peak_bytes, print_header, print_row, race, short
 
 import dwalks
-from dwalks._core.rank import graph_bytes
 
 TOP = 100
 
@@ -90,7 +89,7 @@ def graph_sizes() -> None:
                 matrix = matrix if directed else matrix + matrix.T
                 matrix = matrix if weighted else matrix.sign()
                 counts.append([matrix.nnz, matrix.shape[0]])
-                sizes.append(graph_bytes(dwalks.Graph(matrix)._core))
+                sizes.append(dwalks.Graph(matrix)._core.nbytes)
             kind = f"{'directed' if directed else 'undirected'}{', weighted' * weighted}"
             peak = peak_bytes(partial(dwalks.Graph, matrix))
             print_row(kind, *np.linalg.solve(counts, sizes).tolist(), peak / sizes[-1])

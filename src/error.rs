@@ -23,3 +23,14 @@ macro_rules! refuse {
         return Err($crate::error::Error::Input(format!($($message)*)))
     };
 }
+
+/// A user's text as a message shows it: in quotes, short, and without control characters.
+pub fn show(text: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 60;
+    let text = String::from_utf8_lossy(text.as_ref());
+    let start: String = text.chars().take(LONGEST).collect();
+    let ellipsis = if start.len() < text.len() { "..." } else { "" };
+    let visible =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    format!("'{}{ellipsis}'", start.chars().map(visible).collect::<String>())
+}

@@ -1,12 +1,13 @@
 //! Discriminative random walks on a frozen CSR graph.
 //!
-//! Data flows one way: `read` → `graph` → `kernel` → `decide` → `write`. Only `python` knows of
+//! Data flows one way: `read` → `ids` and `graph` → `kernel` → `decide` → `write`. Only `python` knows of
 //! Python.
 
 pub mod decide;
 pub mod error;
 pub mod escape;
 pub mod graph;
+pub mod ids;
 pub mod kernel;
 pub mod limits;
 pub mod read;

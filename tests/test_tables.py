@@ -22,9 +22,10 @@ from hypothesis import strategies as st
 from dwalks import InputError
 from dwalks.graph.ids import ids_from
 from dwalks.outputs.atomic import replacing
+from dwalks.outputs.columns import Coded, Picked
 from dwalks.outputs.frames import to_pandas, to_polars
 from dwalks.outputs.preview import html_table, text_table
-from dwalks.outputs.table import Coded, Picked, write_table
+from dwalks.outputs.table import write_table
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 

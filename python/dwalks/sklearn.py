@@ -98,7 +98,9 @@ class DWalksClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _positions(graph: Graph, nodes: Any) -> NDArray[np.int64]:
-    if len(getattr(nodes, "shape", ())) == 2 or (len(nodes) and isinstance(_first(nodes), list)):
+    if len(getattr(nodes, "shape", ())) == 2 or (
+        len(nodes) and isinstance(next(iter(nodes)), list)
+    ):
         table = np.asarray(nodes, dtype=None if hasattr(nodes, "shape") else object)
         if table.ndim != 2 or table.shape[1] != 1:
             raise InputError(
@@ -112,7 +114,3 @@ def _positions(graph: Graph, nodes: Any) -> NDArray[np.int64]:
         refuse_twins(graph._ids, missing, "the samples")
         raise InputError(f"X has nodes that are not in the graph: {examples(missing.tolist())}")
     return positions
-
-
-def _first(nodes: Any) -> Any:
-    return next(iter(nodes))

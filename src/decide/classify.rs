@@ -5,7 +5,7 @@ use ndarray::Axis;
 use super::verdict::Verdict;
 use crate::error::Result;
 use crate::graph::{Graph, reach};
-use crate::kernel::{Plan, Real, SeedSets, Settings, fill_columns};
+use crate::kernel::{Fill, Plan, Real, SeedSets, Settings, fill_columns};
 use crate::refuse;
 use crate::runtime::{Job, memory};
 
@@ -73,7 +73,7 @@ fn attempt<T: Real, O: Real>(
     let mut table = memory::table(node_count, sets.len())?;
     let totals =
         plan.run(job, table.axis_chunks_iter_mut(Axis(1), plan.tile_width()), |out, visits| {
-            fill_columns(graph, visits, out, job, |_, _, visits| visits)
+            fill_columns(graph, visits, Fill::Visits, out, job)
         })?;
     let lost: Vec<usize> = (0..sets.len()).filter(|&class| totals[class].lost).collect();
     if reach::any_walk_within(graph, &sets.select(&lost), length, job)? {

@@ -1,20 +1,21 @@
 //! One direction of the graph, renumbered to rows.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Csr;
 use super::csr::row_tasks;
+use super::moves::{self, Reversal, Shuffle, pick_rows};
 use super::order::Order;
 use crate::error::Result;
-use crate::runtime::Job;
-use crate::runtime::memory::{self, prefetch};
+use crate::runtime::{Job, memory};
 
-/// Invariant, on which unchecked reads rely: every target is less than the number of rows. The
-/// fields are private and never change, and each target was read from `Order::rows`.
+/// Invariant, on which unchecked reads rely: the offsets rise from 0 to the number of targets, and
+/// every target is less than the number of rows. The fields are private and never change, the
+/// offsets are sums of lengths, and each target is 0 or was read from `Order::rows`.
 pub struct Arcs {
     offsets: Vec<u64>,
     targets: Vec<u32>,
@@ -38,14 +39,38 @@ impl Arcs {
                 shuffle.apply(&narrow(weights)?, |weight| weight)?
             } else {
                 let double = shuffle.apply(&{ weights }, |weight| weight)?;
-                let double = double_weights.get_or_init(|| double).par_iter();
-                double.with_min_len(1 << 16).map(|&weight| weight as f32).collect()
+                rounded(double_weights.get_or_init(|| double))
             });
         }
         let mut targets = shuffle.apply(&{ targets }, |node| order.rows[node as usize])?;
         targets.extend([0; Self::PADDING]);
         let Shuffle { offsets, tasks, .. } = shuffle;
         Ok(Self { offsets, targets, single_weights, double_weights, tasks })
+    }
+
+    /// The same arcs, listed by their targets. `in_degrees` is by node.
+    pub(super) fn reversed(&self, in_degrees: &[u32], order: &Order, job: &Job) -> Result<Self> {
+        let offsets = moves::offsets(&order.nodes, |node| in_degrees[node].into());
+        let reversal = Reversal { arcs: self, order: &order.rows, offsets: &offsets, job };
+        let sources = |rows: &[u32], out: &mut Vec<u32>| {
+            rows.iter().for_each(|&row| out.extend(repeat_n(row, self.span(row as usize).len())));
+        };
+        let double_weights = OnceLock::new();
+        let weights = || match (self.double_weights.get(), self.single_weights()) {
+            (Some(all), _) => {
+                let double =
+                    reversal.apply(|rows, out| pick_rows(&self.offsets, all, rows, out))?;
+                Ok(Some(rounded(double_weights.get_or_init(|| double))))
+            }
+            (None, Some(all)) => {
+                reversal.apply(|rows, out| pick_rows(&self.offsets, all, rows, out)).map(Some)
+            }
+            (None, None) => Ok(None),
+        };
+        let (targets, single_weights) = rayon::join(|| reversal.apply(sources), weights);
+        let (mut targets, single_weights) = (targets?, single_weights?);
+        targets.extend([0; Self::PADDING]);
+        Ok(Self { tasks: row_tasks(&offsets), offsets, targets, single_weights, double_weights })
     }
 
     pub(super) fn to_csr(&self, order: &Order, job: &Job) -> Result<Csr> {
@@ -131,12 +156,17 @@ impl Arcs {
 
     /// The total weight of each row.
     pub fn row_weights(&self) -> Vec<f64> {
-        let total = |row| match self.single_weights {
-            Some(_) => self.span(row).map(|arc| self.weight(arc)).sum(),
-            None => self.span(row).len() as f64,
+        let total = |row| match (self.double_weights.get(), self.single_weights()) {
+            (Some(double), _) => double[self.span(row)].iter().sum(),
+            (None, Some(single)) => single[self.span(row)].iter().copied().map(f64::from).sum(),
+            (None, None) => self.span(row).len() as f64,
         };
         (0..self.row_count()).into_par_iter().with_min_len(1 << 14).map(total).collect()
     }
+}
+
+fn rounded(double: &[f64]) -> Vec<f32> {
+    double.par_iter().with_min_len(1 << 16).map(|&weight| weight as f32).collect()
 }
 
 /// Frees the source as it goes, so that the two are never whole at once.
@@ -150,57 +180,4 @@ fn narrow(mut double: Vec<f64>) -> Result<Vec<f32>> {
         double.shrink_to_fit();
     }
     Ok(single)
-}
-
-/// Moves the rows of a matrix, so that new row `i` is old row `picks[i]`.
-struct Shuffle<'a> {
-    from: &'a [u64],
-    picks: &'a [u32],
-    offsets: Vec<u64>,
-    tasks: Vec<Range<usize>>,
-    job: &'a Job,
-}
-
-impl<'a> Shuffle<'a> {
-    fn new(from: &'a [u64], picks: &'a [u32], job: &'a Job) -> Self {
-        let mut offsets = vec![0; from.len()];
-        for (row, &pick) in picks.iter().enumerate() {
-            offsets[row + 1] = offsets[row] + from[pick as usize + 1] - from[pick as usize];
-        }
-        Self { from, picks, tasks: row_tasks(&offsets), offsets, job }
-    }
-
-    fn apply<T: Copy + Sync, U: Zeroable + Send>(
-        &self,
-        values: &[T],
-        map: impl Fn(T) -> U + Sync,
-    ) -> Result<Vec<U>> {
-        let mut moved = memory::zeros(values.len() + Arcs::PADDING)?;
-        moved.truncate(values.len());
-        let mut rest = &mut moved[..];
-        let mut parts = Vec::new();
-        for rows in &self.tasks {
-            let len = (self.offsets[rows.end] - self.offsets[rows.start]) as usize;
-            parts.push(rest.split_off_mut(..len).expect("the tasks cover each arc once"));
-        }
-        parts.into_par_iter().zip(&self.tasks).with_max_len(8).try_for_each(|(part, rows)| {
-            let mut picked = Vec::with_capacity(part.len());
-            let picks = &self.picks[rows.clone()];
-            for (index, &pick) in picks.iter().enumerate() {
-                if let Some(&later) = picks.get(index + 24) {
-                    prefetch(self.from, later as usize);
-                    let sooner = self.from[picks[index + 12] as usize] as usize;
-                    prefetch(values, sooner);
-                    prefetch(values, sooner + 64 / size_of::<T>());
-                }
-                let row = &values
-                    [self.from[pick as usize] as usize..self.from[pick as usize + 1] as usize];
-                picked.extend_from_slice(row);
-            }
-            // Apart from the copy, so that many of these random reads are in flight at once.
-            part.iter_mut().zip(picked).for_each(|(slot, value)| *slot = map(value));
-            self.job.check()
-        })?;
-        Ok(moved)
-    }
 }

@@ -44,9 +44,12 @@ pub fn find(csr: &Csr, busiest: &[u32], job: &Job) -> Result<Option<Vec<u8>>> {
         let nodes = &busiest[wave.clone()];
         let join = |index: usize| {
             nodes.get(index + 16).inspect(|&&later| prefetch(&csr.offsets, later as usize));
-            nodes
-                .get(index + 8)
-                .inspect(|&&later| prefetch(&csr.targets, csr.span(later as usize).start));
+            if let Some(&later) = nodes.get(index + 8) {
+                let start = csr.span(later as usize).start;
+                for arc in [0, EARLY_VOTERS / 2, EARLY_VOTERS - 1] {
+                    prefetch(&csr.targets, start + arc);
+                }
+            }
             vote(neighbours(nodes[index] as usize, EARLY_VOTERS), &communities)
         };
         joined = (0..nodes.len()).into_par_iter().with_min_len(1 << 10).map(join).collect();

@@ -25,12 +25,14 @@ const TASK_ARCS: u64 = 1 << 14;
 
 impl Csr {
     /// Copies and checks a matrix of unknown quality. Repeated entries add up and zeros go. Unless
-    /// `directed`, each pair takes the larger of its two directions.
+    /// `directed`, each pair takes the larger of its two directions. If `by_column`, the arrays are
+    /// those of the transpose.
     pub fn from_matrix<I: AsPrimitive<i64> + Sync, W: AsPrimitive<f64> + Sync>(
         offsets: &[i64],
         targets: &[I],
         weights: Option<&[W]>,
         directed: bool,
+        by_column: bool,
         job: &Job,
     ) -> Result<Self> {
         let node_count = offsets.len().saturating_sub(1);
@@ -45,14 +47,16 @@ impl Csr {
         let weights = copy_weights(weights.map(|weights| &weights[..arc_count]))?;
         job.check()?;
         let csr = Self { offsets, targets, weights };
-        if csr.is_canonical() && (directed || csr.is_symmetric()) {
+        if csr.is_canonical() && (directed && !by_column || csr.is_symmetric()) {
             return Ok(csr);
         }
         let mut sources = memory::zeros(arc_count)?;
         for node in 0..node_count {
             sources[csr.span(node)].fill(node as u32);
         }
-        let list = EdgeList { sources, targets: csr.targets, weights: csr.weights };
+        let Self { targets, weights, .. } = csr;
+        let (sources, targets) = if by_column { (targets, sources) } else { (sources, targets) };
+        let list = EdgeList { sources, targets, weights };
         edges::to_csr(node_count, list, directed, job)
     }
 
@@ -64,13 +68,26 @@ impl Csr {
         self.offsets[node] as usize..self.offsets[node + 1] as usize
     }
 
+    /// The number of arcs that end at each node.
+    pub fn in_degrees(&self) -> Result<Vec<u32>> {
+        let mut degrees = memory::zeros(self.node_count())?;
+        self.targets.iter().for_each(|&target| degrees[target as usize] += 1);
+        Ok(degrees)
+    }
+
+    /// It has no loop over a row's arcs, whose end the processor would mispredict.
     fn is_canonical(&self) -> bool {
-        let ascends = |node| {
-            let row = &self.targets[self.span(node)];
-            row.iter().zip(row.iter().skip(1)).fold(true, |ascends, (a, b)| ascends & (a < b))
+        let falls_only_between_rows = |nodes: Range<usize>| {
+            let offsets = &self.offsets[nodes.start..=nodes.end];
+            let targets = &self.targets[offsets[0] as usize..offsets[nodes.len()] as usize];
+            let falls = targets.iter().zip(targets.iter().skip(1)).filter(|(a, b)| a >= b);
+            let starts = offsets.windows(2).filter(|row| offsets[0] < row[0] && row[0] < row[1]);
+            let falls_at = |arc: usize| usize::from(self.targets[arc - 1] >= self.targets[arc]);
+            falls.count() == starts.map(|row| falls_at(row[0] as usize)).sum::<usize>()
         };
-        row_tasks(&self.offsets).into_par_iter().all(|mut nodes| nodes.all(ascends))
-            && self.weights.as_ref().is_none_or(|weights| !weights.contains(&0.0))
+        let has_zero = |weights: &[f64]| weights.contains(&0.0);
+        row_tasks(&self.offsets).into_par_iter().all(falls_only_between_rows)
+            && !self.weights.iter().any(|all| all.par_chunks(TASK_ARCS as usize).any(has_zero))
     }
 
     /// Compares a 64-bit fingerprint of the arcs with that of the reversed arcs. Unlike looking up
@@ -80,52 +97,24 @@ impl Csr {
             self.span(node).fold(0u64, |sum, arc| {
                 let (source, target) = (node as u64, u64::from(self.targets[arc]));
                 let pair = mix(source.min(target) << 32 | source.max(target));
-                let print = self
-                    .weights
-                    .as_ref()
-                    .map_or(pair, |weights| mix(pair ^ weights[arc].to_bits()));
+                let print =
+                    self.weights.as_ref().map_or(pair, |all| mix(pair ^ all[arc].to_bits()));
                 sum.wrapping_add(print.wrapping_mul(source.cmp(&target) as i64 as u64))
             })
         };
         let task_sum = |nodes: Range<usize>| nodes.map(imbalance).fold(0, u64::wrapping_add);
-        row_tasks(&self.offsets).into_par_iter().map(task_sum).reduce(|| 0, u64::wrapping_add) == 0
-    }
-
-    pub fn transpose(&self, job: &Job) -> Result<Self> {
-        let mut offsets: Vec<u64> = memory::zeros(self.offsets.len())?;
-        for targets in self.targets.chunks(TASK_ARCS as usize) {
-            job.check()?;
-            targets.iter().for_each(|&target| offsets[target as usize + 1] += 1);
-        }
-        (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
-        let (targets, weights) = rayon::join(
-            || self.transposed(&offsets, job, |node, _| node as u32),
-            || {
-                let weights = self.weights.as_ref()?;
-                Some(self.transposed(&offsets, job, |_, arc| weights[arc]))
-            },
-        );
-        Ok(Self { offsets, targets: targets?, weights: weights.transpose()? })
-    }
-
-    /// `value(source, arc)` for each arc, in the order of the transpose with these `offsets`.
-    fn transposed<T: bytemuck::Zeroable>(
-        &self,
-        offsets: &[u64],
-        job: &Job,
-        value: impl Fn(usize, usize) -> T,
-    ) -> Result<Vec<T>> {
-        let mut values = memory::zeros(self.targets.len())?;
-        let mut next = offsets.to_vec();
-        for node in 0..self.node_count() {
-            job.check()?;
-            for arc in self.span(node) {
-                let slot = &mut next[self.targets[arc] as usize];
-                values[*slot as usize] = value(node, arc);
-                *slot += 1;
-            }
-        }
-        Ok(values)
+        // Most directed graphs give themselves away at once.
+        let has_reverse = |node: usize| {
+            let is_back =
+                |&next: &u32| self.targets[self.span(next as usize)].binary_search(&(node as u32));
+            self.targets[self.span(node)].first().is_none_or(|next| is_back(next).is_ok())
+        };
+        (0..self.node_count()).step_by(self.node_count() / 32 + 1).all(has_reverse)
+            && row_tasks(&self.offsets)
+                .into_par_iter()
+                .map(task_sum)
+                .reduce(|| 0, u64::wrapping_add)
+                == 0
     }
 }
 

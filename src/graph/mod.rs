@@ -9,12 +9,13 @@ mod arcs;
 mod communities;
 mod csr;
 pub mod edges;
+mod moves;
 mod order;
 pub mod reach;
 mod weights;
 
 pub use arcs::Arcs;
-pub use csr::{Csr, check_size, copy_nodes, copy_weights, mix};
+pub use csr::{Csr, check_size, copy_nodes, mix};
 pub use weights::WeightScale;
 
 use rayon::prelude::*;
@@ -41,10 +42,10 @@ impl Graph {
     pub fn with_symmetry(mut csr: Csr, is_known_symmetric: bool, job: &Job) -> Result<Self> {
         let scale = WeightScale::normalise(&mut csr.weights)?;
         let is_symmetric = is_known_symmetric || csr.is_symmetric();
-        let transpose = if is_symmetric { None } else { Some(csr.transpose(job)?) };
-        let order = Order::new(&csr, transpose.as_ref(), job)?;
+        let in_degrees = (!is_symmetric).then(|| csr.in_degrees()).transpose()?;
+        let order = Order::new(&csr, in_degrees.as_deref(), job)?;
         let outgoing = Arcs::new(csr, &order, job)?;
-        let incoming = transpose.map(|csr| Arcs::new(csr, &order, job)).transpose()?;
+        let incoming = in_degrees.map(|all| outgoing.reversed(&all, &order, job)).transpose()?;
         let degrees = outgoing.row_weights();
         Ok(Self { order, outgoing, incoming, scale, degrees })
     }
@@ -66,12 +67,12 @@ impl Graph {
     pub fn bytes(&self) -> usize {
         let by_node =
             size_of_val(self.nodes()) + size_of_val(self.rows()) + size_of_val(self.degrees());
-        by_node + self.outgoing.bytes() + self.incoming.as_ref().map_or(0, Arcs::bytes)
+        by_node + self.sides().map(Arcs::bytes).sum::<usize>()
     }
 
     /// The memory that the graph gains when it is first used in f64.
     pub fn widening_bytes(&self) -> usize {
-        self.outgoing.widening_bytes() + self.incoming.as_ref().map_or(0, Arcs::widening_bytes)
+        self.sides().map(Arcs::widening_bytes).sum()
     }
 
     pub fn is_symmetric(&self) -> bool {
@@ -99,6 +100,11 @@ impl Graph {
 
     pub fn incoming(&self) -> &Arcs {
         self.incoming.as_ref().unwrap_or(&self.outgoing)
+    }
+
+    /// The outgoing arcs, and the incoming ones if they differ.
+    pub fn sides(&self) -> impl Iterator<Item = &Arcs> {
+        std::iter::once(&self.outgoing).chain(&self.incoming)
     }
 
     /// The total weight that leaves each row, in the units of [`Self::scale`].

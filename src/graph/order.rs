@@ -1,6 +1,8 @@
 //! Gives each node a row: hubs first, then community by community, and in each from the busiest
 //! node down. Nodes that tie keep their order, and any locality that the caller's numbering had.
 
+use rayon::prelude::*;
+
 use super::{Csr, communities};
 use crate::error::Result;
 use crate::runtime::Job;
@@ -17,14 +19,14 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn new(outgoing: &Csr, incoming: Option<&Csr>, job: &Job) -> Result<Self> {
-        let degree = |csr: &Csr, node: u32| csr.span(node as usize).len().min(HUB_DEGREE);
-        let larger_degree =
-            |node| degree(outgoing, node).max(incoming.map_or(0, |csr| degree(csr, node)));
+    pub fn new(outgoing: &Csr, in_degrees: Option<&[u32]>, job: &Job) -> Result<Self> {
+        let out_degree = |node: u32| outgoing.span(node as usize).len().min(HUB_DEGREE);
+        let in_degree =
+            |node: u32| in_degrees.map_or(0, |all| HUB_DEGREE.min(all[node as usize] as usize));
+        let larger_degree = |node| out_degree(node).max(in_degree(node));
         let mut nodes: Vec<u32> = (0..outgoing.node_count() as u32).collect();
-        if let Some(incoming) = incoming {
-            nodes = sort_descending(&nodes, |node| degree(incoming, node));
-            nodes = sort_descending(&nodes, |node| degree(outgoing, node));
+        if in_degrees.is_some() {
+            nodes = sort_descending(&sort_descending(&nodes, in_degree), out_degree);
         }
         nodes = sort_descending(&nodes, larger_degree);
         let hub_count = nodes.partition_point(|&node| larger_degree(node) == HUB_DEGREE);
@@ -42,16 +44,18 @@ impl Order {
 }
 
 /// A stable counting sort, for keys up to `HUB_DEGREE`.
-fn sort_descending(nodes: &[u32], key: impl Fn(u32) -> usize) -> Vec<u32> {
+fn sort_descending(nodes: &[u32], key: impl Fn(u32) -> usize + Sync) -> Vec<u32> {
+    let keys: Vec<u16> =
+        nodes.par_iter().with_min_len(1 << 15).map(|&node| key(node) as u16).collect();
     let mut next = [0; HUB_DEGREE + 1];
-    nodes.iter().for_each(|&node| next[key(node)] += 1);
+    keys.iter().for_each(|&key| next[usize::from(key)] += 1);
     let mut start = 0;
     for count in next.iter_mut().rev() {
         start += std::mem::replace(count, start);
     }
     let mut sorted = vec![0; nodes.len()];
-    for &node in nodes {
-        let slot = &mut next[key(node)];
+    for (&node, key) in nodes.iter().zip(keys) {
+        let slot = &mut next[usize::from(key)];
         sorted[*slot] = node;
         *slot += 1;
     }

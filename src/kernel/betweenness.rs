@@ -1,12 +1,12 @@
 //! Betweenness as an n × K table in the caller's order of nodes.
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
-use rayon::prelude::*;
+use ndarray::{Array2, Axis};
 
-use super::lanes::{Real, prefetch};
+use super::fill::{Fill, fill_columns};
+use super::lanes::Real;
 use super::plan::{Plan, Settings};
 use super::seeds::SeedSets;
-use super::visits::{Column, Visits};
+use super::visits::Column;
 use crate::error::Result;
 use crate::graph::{Graph, reach};
 use crate::refuse;
@@ -79,16 +79,11 @@ impl<O: Real> ColumnWork for Table<'_, O> {
         let reserved = columns.saturating_mul(graph.node_count() * size_of::<O>());
         let lengths = [self.length];
         let plan = Plan::<T>::new(graph, sets, &lengths, self.settings, reserved)?;
-        let degrees = graph.degrees();
         let mut fresh = memory::table(graph.node_count(), sets.len())?;
         let totals = plan.run(
             job,
             fresh.axis_chunks_iter_mut(Axis(1), plan.tile_width()),
-            |out, visits| {
-                fill_columns(graph, visits, out, job, move |row, column, visits: T| {
-                    O::round_from(visits.into() * degrees[row] * column.scale)
-                })
-            },
+            |out, visits| fill_columns(graph, visits, Fill::Betweenness, out, job),
         )?;
         match &mut self.table {
             None => self.table = Some(fresh),
@@ -100,46 +95,4 @@ impl<O: Real> ColumnWork for Table<'_, O> {
         }
         Ok(totals)
     }
-}
-
-/// Sets `out[node, column]` to `value(row, totals, visits)` for a tile. `out` must start as zeros,
-/// since rows without visits may be skipped.
-pub fn fill_columns<T: Real, O: Send + Sync>(
-    graph: &Graph,
-    visits: &Visits<T>,
-    out: &mut ArrayViewMut2<O>,
-    job: &Job,
-    value: impl Fn(usize, &Column, T) -> O + Sync,
-) -> Result<()> {
-    const NODES_PER_TASK: usize = 1 << 13;
-    const AHEAD: usize = 24;
-    let fill = |row: usize, slots: &mut [O]| {
-        for ((slot, column), visits) in slots.iter_mut().zip(&visits.columns).zip(visits.row(row)) {
-            *slot = value(row, column, visits);
-        }
-    };
-    const CONTIGUOUS: &str = "the table is row-major";
-    if let Some(rows) = visits.rows().listed.filter(|rows| rows.len() < graph.node_count() / 4) {
-        for &row in rows {
-            let node = graph.nodes()[row as usize] as usize;
-            fill(row as usize, out.row_mut(node).into_slice().expect(CONTIGUOUS));
-        }
-        return Ok(());
-    }
-    let stride = out.stride_of(Axis(0)).unsigned_abs();
-    let tasks = out.axis_chunks_iter_mut(Axis(0), NODES_PER_TASK).into_par_iter();
-    tasks.zip(graph.rows().par_chunks(NODES_PER_TASK)).with_max_len(1).try_for_each(
-        |(mut out, rows)| {
-            for (index, slots) in out.outer_iter_mut().enumerate() {
-                if let Some(&later) = rows.get(index + AHEAD) {
-                    visits.prefetch(later as usize);
-                    prefetch(graph.degrees(), later as usize);
-                }
-                let slots = slots.into_slice().expect(CONTIGUOUS);
-                prefetch(slots, AHEAD * stride);
-                fill(rows[index] as usize, slots);
-            }
-            job.check()
-        },
-    )
 }

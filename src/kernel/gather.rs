@@ -1,31 +1,42 @@
-//! The innermost loop: the sum of the rows at the ends of some arcs.
+//! The innermost loop: for each row, the sum of the rows at the ends of its arcs.
+//!
+//! A row has one accumulator and adds its arcs in their stored order, which `push` can match bit
+//! for bit. On a large graph the limit is the rate of random reads, so each arc starts to fetch the
+//! row of an arc further on. On a small one it is the wait for each addition, so rows go in pairs.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{HubSum, Real, prefetch};
+use super::lanes::{HubSum, Real};
 use crate::graph::Arcs;
+use crate::runtime::memory::prefetch;
 
+/// Input of up to this many bytes is near enough to need no fetching ahead.
+const NEAR_BYTES: usize = 1 << 20;
 /// Input of up to this many bytes stays in the cache, where fetching far ahead only crowds it.
 const CACHED_BYTES: usize = 4 << 20;
 
-/// Invariant: `input` has a row of `stride` values for each of `targets`, and `first <= stride`.
-#[derive(Clone, Copy)]
-pub struct Reader<'a, T, const WEIGHTED: bool> {
+/// Invariant: `input` has a `V` for each row of `arcs`, and if `WEIGHTED` there are `weights`.
+pub struct Reader<'a, T, S, V, const WEIGHTED: bool> {
+    simd: S,
+    arcs: &'a Arcs,
     targets: &'a [u32],
     weights: &'a [T],
     input: &'a [T],
-    stride: usize,
-    first: usize,
+    hub_count: usize,
+    zero: V,
 }
 
-impl<'a, T: Real, const WEIGHTED: bool> Reader<'a, T, WEIGHTED> {
+impl<'a, T: Real, S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>
+    Reader<'a, T, S, V, WEIGHTED>
+{
     #[inline(always)]
-    pub fn new(arcs: &'a Arcs, input: &'a [T], stride: usize) -> Self {
-        assert_eq!(arcs.row_count().checked_mul(stride), Some(input.len()));
-        let weights = T::weights(arcs).unwrap_or_default();
-        Self { targets: arcs.padded_targets(), weights, input, stride, first: 0 }
+    pub fn new(simd: S, arcs: &'a Arcs, input: &'a [T], hub_count: usize) -> Self {
+        let (targets, weights) = (arcs.padded_targets(), T::weights(arcs).unwrap_or_default());
+        assert!(arcs.row_count() <= input.len() / V::LEN);
+        assert!(!WEIGHTED || weights.len() == arcs.targets().len());
+        Self { simd, arcs, targets, weights, input, hub_count, zero: V::splat(simd, T::default()) }
     }
 
     /// How many arcs ahead to fetch a neighbour; at most `Arcs::PADDING`.
@@ -34,70 +45,96 @@ impl<'a, T: Real, const WEIGHTED: bool> Reader<'a, T, WEIGHTED> {
         if size_of_val(self.input) <= CACHED_BYTES { 32 } else { 112 }
     }
 
-    /// For rows of several vectors: reads the one that begins at this place in each.
+    /// Calls `take(place in rows, sum)` for each of `rows` in turn.
     #[inline(always)]
-    pub fn at(self, first: usize) -> Self {
-        assert!(first <= self.stride);
-        Self { first, ..self }
+    pub fn each_sum(&self, rows: Range<usize>, mut take: impl FnMut(usize, V)) {
+        let (offsets, ahead) = (&self.arcs.offsets()[rows.start..=rows.end], self.ahead());
+        let mut place = 0;
+        if rows.start >= self.hub_count && size_of_val(self.input) <= NEAR_BYTES {
+            while let Some(&[start, middle, end]) = offsets[place..].first_chunk() {
+                // SAFETY: these are the spans of two rows.
+                let sums = unsafe { self.pair(start as usize, middle as usize, end as usize) };
+                take(place, sums.0);
+                take(place + 1, sums.1);
+                place += 2;
+            }
+        }
+        while let Some(&[start, end]) = offsets[place..].first_chunk() {
+            let (span, is_hub) =
+                (start as usize..end as usize, rows.start + place < self.hub_count);
+            // SAFETY: that is a row's span, and the padding reaches `ahead` beyond the last.
+            take(place, unsafe { self.add_up(span, start as usize + ahead, is_hub) });
+            place += 1;
+        }
     }
 
+    /// The sum for one row. It fetches the neighbours of as many arcs from `later` on.
     #[inline(always)]
-    pub fn sum<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-    ) -> V {
-        let mut sum = V::splat(simd, T::default());
-        self.for_each_term(
-            simd,
-            arcs,
-            later,
-            #[inline(always)]
-            |term: V| sum += term,
-        );
+    pub fn sum(&self, row: usize, later: usize) -> V {
+        let span = self.arcs.span(row);
+        let later = later.min(self.targets.len() - span.len());
+        // SAFETY: that is a row's span, and `later` has just been bounded.
+        unsafe { self.add_up(span, later, row < self.hub_count) }
+    }
+
+    /// # Safety
+    /// `span` is that of a row, and there are as many padded targets from `later` on.
+    #[inline(always)]
+    unsafe fn add_up(&self, span: Range<usize>, later: usize, is_hub: bool) -> V {
+        let (mut sum, mut hub_sum) = (self.zero, HubSum::default());
+        // SAFETY: the caller vouches for both ranges.
+        unsafe {
+            let arcs = (span.start..).zip(self.targets.get_unchecked(later..later + span.len()));
+            if is_hub {
+                for (arc, &later) in arcs {
+                    prefetch(self.input, later as usize * V::LEN);
+                    hub_sum.add(self.term(arc));
+                }
+                return hub_sum.round(self.simd);
+            }
+            for (arc, &later) in arcs {
+                prefetch(self.input, later as usize * V::LEN);
+                sum += self.term(arc);
+            }
+        }
         sum
     }
 
+    /// # Safety
+    /// `start..middle` and `middle..end` are the spans of rows.
     #[inline(always)]
-    pub fn hub_sum<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-    ) -> V {
-        let mut sum = HubSum::default();
-        self.for_each_term(
-            simd,
-            arcs,
-            later,
-            #[inline(always)]
-            |term: V| sum.add(term),
-        );
-        sum.round(simd)
+    unsafe fn pair(&self, start: usize, middle: usize, end: usize) -> (V, V) {
+        let (mut first, mut second) = (self.zero, self.zero);
+        let shared = (middle - start).min(end - middle);
+        // SAFETY: every arc is within one of the spans.
+        unsafe {
+            for arc in 0..shared {
+                first += self.term(start + arc);
+                second += self.term(middle + arc);
+            }
+            if end - start > 2 * shared {
+                for arc in start + shared..middle {
+                    first += self.term(arc);
+                }
+                for arc in middle + shared..end {
+                    second += self.term(arc);
+                }
+            }
+        }
+        (first, second)
     }
 
-    /// Adds the rows at the ends of `arcs`, and fetches those of as many arcs from `later` on.
+    /// # Safety
+    /// `arc` is in the span of a row.
     #[inline(always)]
-    fn for_each_term<S: Simd, V: SimdFloat<S, Element = T>>(
-        &self,
-        simd: S,
-        arcs: Range<usize>,
-        later: usize,
-        mut add: impl FnMut(V),
-    ) {
-        assert!(V::LEN <= self.stride - self.first);
-        let targets = &self.targets[arcs.clone()];
-        let later = &self.targets[later..][..targets.len()];
-        let weights = if WEIGHTED { &self.weights[arcs] } else { &[] };
-        for arc in 0..targets.len() {
-            prefetch(self.input, later[arc] as usize * self.stride + self.first);
-            let start = targets[arc] as usize * self.stride + self.first;
-            // SAFETY: `Arcs` keeps every target below its row count, `input` has that many rows,
-            // and the vector ends within its row, as asserted above.
-            let value =
-                V::from_slice(simd, unsafe { self.input.get_unchecked(start..start + V::LEN) });
-            add(if WEIGHTED { value * weights[arc] } else { value });
+    unsafe fn term(&self, arc: usize) -> V {
+        // SAFETY: `Arcs` keeps every span within its targets, and every target below its row
+        // count. `new` has checked `input` and `weights` against those.
+        unsafe {
+            let start = *self.targets.get_unchecked(arc) as usize * V::LEN;
+            let values = self.input.get_unchecked(start..start + V::LEN);
+            let value = V::from_slice(self.simd, values);
+            if WEIGHTED { value * *self.weights.get_unchecked(arc) } else { value }
         }
     }
 }

@@ -7,14 +7,13 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdFloatElement, dispatch, f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 
-pub use crate::runtime::memory::prefetch;
-
 use crate::error::Result;
 use crate::graph::Arcs;
 use crate::refuse;
+use crate::runtime::memory::LINE;
 
 /// The bytes in a row of a plane. The widest is one cache line.
-pub const ROW_BYTES: [usize; 3] = [64, 32, 16];
+pub const ROW_BYTES: [usize; 3] = [LINE, LINE / 2, LINE / 4];
 pub const MAX_LANES: usize = 16;
 /// Walks start from this in place of 1, which moves more of the number range below the start.
 pub const fn unit<T: Real>() -> f64 {
@@ -150,7 +149,7 @@ pub fn store<S: Simd, V: SimdFloat<S>>(vector: V, values: &mut [V::Element], row
 
 /// A hub's sum. In single precision, a million equal terms would be off by a hundredth.
 #[derive(Clone, Copy, Default)]
-pub struct HubSum([f64; MAX_LANES]);
+pub struct HubSum(pub [f64; MAX_LANES]);
 
 impl HubSum {
     #[inline(always)]
@@ -166,7 +165,7 @@ impl HubSum {
     }
 }
 
-/// Turns sums into rows: divides by the degree, and drops what falls below the floor.
+/// Drops the values of new rows that fall below the floor.
 pub struct Finisher<V> {
     floor: V,
     dropped: V,
@@ -185,12 +184,11 @@ impl<V> Finisher<V> {
     }
 
     #[inline(always)]
-    pub fn finish<T: Real, S: Simd>(&mut self, sum: V, inverse_degree: T) -> V
+    pub fn finish<T: Real, S: Simd>(&mut self, value: V) -> V
     where
         V: SimdFloat<S, Element = T>,
     {
-        let value = sum * inverse_degree;
-        let kept = value.simd_ge(self.floor).select(value, V::splat(sum.token(), T::default()));
+        let kept = value.simd_ge(self.floor).select(value, V::splat(value.token(), T::default()));
         self.dropped = self.dropped.max(value - kept);
         kept
     }

@@ -10,7 +10,7 @@ use super::push::Push;
 use super::tile::Tile;
 use crate::error::Result;
 use crate::graph::{Arcs, Graph};
-use crate::runtime::Job;
+use crate::runtime::{Job, parts};
 
 /// Pushing along an arc takes about this many times as long as pulling along it.
 const PUSH_COST: usize = 5;
@@ -282,14 +282,10 @@ impl<'a, T: Real> Layers<'a, T> {
         let parts: Vec<_> = parts.filter(|(part, _)| part.len() > 0).collect();
         let arcs = self.graph.outgoing();
         let size = |(part, _): &(Part, O)| part.len() * (arcs.span(part.row(0)).len() + 4);
-        let checked = |(part, output)| self.job.check().map(|()| work(part, output));
-        if self.plan.threads_per_worker() == 1
-            || parts.iter().map(size).sum::<usize>() < SERIAL_WORK
-        {
-            parts.into_iter().try_fold(0, |all, part| Ok(all | checked(part)?))
-        } else {
-            // Left to itself, rayon cuts a few long runs of parts, and one thread ends up waiting.
-            parts.into_par_iter().with_max_len(1).map(checked).try_reduce(|| 0, |a, b| Ok(a | b))
-        }
+        let is_shared = self.plan.threads_per_worker() > 1
+            && parts.iter().map(size).sum::<usize>() >= SERIAL_WORK;
+        parts::fold(parts, is_shared, |(part, output)| {
+            self.job.check().map(|()| work(part, output))
+        })
     }
 }

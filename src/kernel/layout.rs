@@ -11,8 +11,8 @@ use crate::graph::Graph;
 
 /// With fewer tiles than this for each thread, some would sit idle at the end.
 const TILES_PER_WORKER: usize = 6;
-/// The time of a step on a large graph for each of `ROW_BYTES`, relative to the others.
-const STEP_COSTS: [usize; 3] = [10, 7, 4];
+/// The time of a step for each of `ROW_BYTES`, relative to the others.
+const STEP_COSTS: [usize; 3] = [10, 8, 6];
 /// Bytes for each row in the lists and marks that a step needs besides its planes.
 const SCRATCH_BYTES: usize = 6;
 
@@ -56,7 +56,7 @@ impl Layout {
             else {
                 return whole;
             };
-            let layer_bytes = (sides(graph) * plane_bytes(graph, row_bytes)).max(1);
+            let layer_bytes = (graph.sides().count() * plane_bytes(graph, row_bytes)).max(1);
             let layers = whole.runs[0].peak.saturating_sub(excess.div_ceil(layer_bytes));
             Self {
                 runs: lengths.iter().map(|&length| Storage::within(length, layers)).collect(),
@@ -82,7 +82,7 @@ impl Layout {
 
     /// A worker's layers, and one plane for the visits.
     pub fn plane_count(&self, graph: &Graph) -> usize {
-        self.runs.iter().map(|run| run.peak).max().unwrap_or(0) * sides(graph) + 1
+        self.runs.iter().map(|run| run.peak).max().unwrap_or(0) * graph.sides().count() + 1
     }
 
     /// Each run's storage, with the lengths that it reports at.
@@ -132,18 +132,13 @@ pub fn stay_local(graph: &Graph, sets: &[Vec<u32>], length: usize) -> bool {
 
 /// The number of sets in a tile.
 pub fn tile_width<T>(graph: &Graph, row_bytes: usize) -> usize {
-    row_bytes / size_of::<T>() * sides(graph) / 2
+    row_bytes / size_of::<T>() * graph.sides().count() / 2
 }
 
 /// The narrowest rows that hold this many columns, or else the widest.
 pub fn fitted_row_bytes<T>(graph: &Graph, columns: usize) -> usize {
     let fits = |&bytes: &usize| tile_width::<T>(graph, bytes) >= columns;
     ROW_BYTES.into_iter().rfind(fits).unwrap_or(ROW_BYTES[0])
-}
-
-/// The planes in a layer.
-fn sides(graph: &Graph) -> usize {
-    if graph.is_symmetric() { 1 } else { 2 }
 }
 
 /// A plane may also list a quarter of its rows.

@@ -16,6 +16,7 @@
 //! `trace` takes the same steps from a single node, to explain its betweenness.
 
 mod betweenness;
+mod fill;
 pub(crate) mod gather;
 pub(crate) mod lanes;
 mod lattice;
@@ -27,15 +28,16 @@ mod pull;
 mod push;
 mod seeds;
 mod storage;
+pub(crate) mod strips;
 mod tile;
 mod trace;
 mod visits;
 
-pub use betweenness::{ColumnWork, betweenness, fill_columns, redo_lost};
+pub use betweenness::{ColumnWork, betweenness, redo_lost};
+pub use fill::{Fill, fill_columns};
 pub use lanes::{Real, instruction_set, instruction_sets};
 pub use layout::{Tiling, stay_local};
 pub use plan::{Plan, Settings};
-pub use plane::Part;
 pub use seeds::SeedSets;
 pub use trace::{Traffic, trace};
 pub use visits::{Column, Visits};

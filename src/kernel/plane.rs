@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::lanes::{ROW_BYTES, Real};
+use super::lanes::Real;
 use crate::error::Result;
-use crate::runtime::memory;
+use crate::runtime::memory::{Aligned, LINE};
+use crate::runtime::parts;
 
 #[derive(Clone)]
 pub enum Rows {
@@ -88,22 +89,18 @@ impl Marks {
 
 /// The memory of one worker's planes. As one block it gets huge pages even when planes are small.
 pub struct Arena<T> {
-    storage: Vec<T>,
+    storage: Aligned<T>,
     plane_len: usize,
 }
 
 impl<T: Real> Arena<T> {
-    const LINE: usize = ROW_BYTES[0] / size_of::<T>();
-
     pub fn new(planes: usize, plane_len: usize) -> Result<Self> {
-        let plane_len = plane_len.max(1).next_multiple_of(Self::LINE);
-        Ok(Self { storage: memory::zeros(planes * plane_len + Self::LINE - 1)?, plane_len })
+        let plane_len = plane_len.max(1).next_multiple_of(LINE / size_of::<T>());
+        Ok(Self { storage: Aligned::zeros(planes * plane_len)?, plane_len })
     }
 
-    /// Each plane starts on a cache line, so that no row straddles two.
     pub fn planes(&mut self, row_count: usize, lanes: usize) -> Vec<Plane<'_, T>> {
-        let start = self.storage.as_ptr().addr().wrapping_neg() % ROW_BYTES[0] / size_of::<T>();
-        let blocks = self.storage[start..].chunks_exact_mut(self.plane_len);
+        let blocks = self.storage.chunks_exact_mut(self.plane_len);
         let empty = || Rows::Listed(Arc::default());
         blocks
             .map(|block| Plane {
@@ -173,8 +170,8 @@ impl<T: Real> Plane<'_, T> {
         &'a mut self,
         ranges: &'a [Range<usize>],
     ) -> impl Iterator<Item = &'a mut [T]> {
-        let (lanes, mut rest) = (self.lanes, &mut *self.values);
-        ranges.iter().map_while(move |range| rest.split_off_mut(..range.len() * lanes))
+        let lanes = self.lanes;
+        parts::cut(self.values, ranges.iter().map(move |range| range.len() * lanes))
     }
 }
 

@@ -1,15 +1,12 @@
-//! The dense step: each row sums its neighbours' rows. This loop is where the time goes.
-//!
-//! Its limit is the rate of random cache-line reads, so each arc starts to fetch the row of an arc
-//! further on. A row has one accumulator and adds its arcs in their stored order, which `push`
-//! can match bit for bit.
+//! The dense step: each row takes the mean of its neighbours' rows. This is where the time goes.
 
 use fearless_simd::prelude::*;
 
 use super::gather::Reader;
-use super::lanes::{Finisher, Real, RowWork, load, prefetch, store};
+use super::lanes::{Finisher, Real, RowWork, load, store};
 use super::plane::Part;
 use crate::graph::Arcs;
+use crate::runtime::memory::prefetch;
 
 /// How many rows ahead to fetch a row's own arcs and values.
 const ROWS_AHEAD: usize = 24;
@@ -52,59 +49,44 @@ impl<T: Real> RowWork<T> for Pull<'_, T> {
 
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> u64 {
-        let Source { arcs, input, .. } = self.source;
-        match T::weights(arcs) {
-            Some(_) => self.rows::<S, V, true>(simd, Reader::new(arcs, input, V::LEN)),
-            None => self.rows::<S, V, false>(simd, Reader::new(arcs, input, V::LEN)),
+        match T::weights(self.source.arcs) {
+            Some(_) => self.rows::<S, V, true>(simd),
+            None => self.rows::<S, V, false>(simd),
         }
     }
 }
 
 impl<T: Real> Pull<'_, T> {
     #[inline(always)]
-    fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(
-        self,
-        simd: S,
-        reader: Reader<T, WEIGHTED>,
-    ) -> u64 {
+    fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(self, simd: S) -> u64 {
         let Self { source, part, output, visits, mirrored } = self;
-        let mut writer = Writer { output, visits, mirrored, finisher: Finisher::<V>::new(simd) };
-        let rows = part.range.clone();
-        if part.listed.is_none() && rows.start >= source.hub_count {
-            // Most rows are short, so they get a loop with little besides the sum.
-            let spans = source.arcs.offsets()[rows.start..=rows.end].windows(2);
-            for (slot, (span, &inverse_degree)) in
-                spans.zip(&source.inverse_degrees[rows]).enumerate()
-            {
-                let span = span[0] as usize..span[1] as usize;
-                writer.prefetch(slot + ROWS_AHEAD);
-                let sum = reader.sum(simd, span.clone(), span.start + reader.ahead());
-                writer.write(slot, sum, inverse_degree);
-            }
-        } else {
-            for index in 0..part.len() {
-                let row_after = |count: usize| part.row((index + count).min(part.len() - 1));
-                source.prefetch_arcs(row_after(ROWS_AHEAD));
-                writer.prefetch(row_after(ROWS_AHEAD) - rows.start);
-                let (row, span) = (row_after(0), source.arcs.span(row_after(0)));
-                // Listed rows are not adjacent, but neighbours in the list are about equally long.
-                let later = match u8::try_from(span.len() + 1) {
-                    Ok(len) => {
-                        source
-                            .arcs
-                            .span(row_after(usize::from(1 + reader.ahead() as u8 / len)))
-                            .start
-                    }
-                    Err(_) => span.start + reader.ahead(),
-                };
-                let later = later.min(source.arcs.padded_targets().len() - span.len());
-                let sum = if row < source.hub_count {
-                    reader.hub_sum(simd, span, later)
-                } else {
-                    reader.sum(simd, span, later)
-                };
-                writer.write(row - rows.start, sum, source.inverse_degrees[row]);
-            }
+        let Source { arcs, input, hub_count, .. } = source;
+        let reader = Reader::<T, S, V, WEIGHTED>::new(simd, arcs, input, hub_count);
+        let inverse_degrees = &source.inverse_degrees[part.range.clone()];
+        let finisher = Finisher::<V>::new(simd);
+        let mut writer = Writer { output, visits, inverse_degrees, mirrored, finisher };
+        let Some(rows) = part.listed else {
+            reader.each_sum(
+                part.range,
+                #[inline(always)]
+                |slot, sum| {
+                    writer.prefetch(slot + ROWS_AHEAD);
+                    writer.write(slot, sum);
+                },
+            );
+            return writer.finisher.lossy_lanes();
+        };
+        for index in 0..rows.len() {
+            let row_after = |count: usize| rows[(index + count).min(rows.len() - 1)] as usize;
+            source.prefetch_arcs(row_after(ROWS_AHEAD));
+            writer.prefetch(row_after(ROWS_AHEAD) - part.range.start);
+            let (row, span) = (row_after(0), arcs.span(row_after(0)));
+            // Listed rows are not adjacent, but neighbours in the list are about equally long.
+            let later = match u8::try_from(span.len() + 1) {
+                Ok(len) => arcs.span(row_after(usize::from(1 + reader.ahead() as u8 / len))).start,
+                Err(_) => span.start + reader.ahead(),
+            };
+            writer.write(row - part.range.start, reader.sum(row, later));
         }
         writer.finisher.lossy_lanes()
     }
@@ -113,6 +95,7 @@ impl<T: Real> Pull<'_, T> {
 struct Writer<'a, T, V> {
     output: &'a mut [T],
     visits: Option<&'a mut [T]>,
+    inverse_degrees: &'a [T],
     mirrored: bool,
     finisher: Finisher<V>,
 }
@@ -126,11 +109,11 @@ impl<T: Real, V> Writer<'_, T, V> {
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&mut self, slot: usize, sum: V, inverse_degree: T)
+    fn write<S: Simd>(&mut self, slot: usize, sum: V)
     where
         V: SimdFloat<S, Element = T>,
     {
-        let (simd, value) = (sum.token(), self.finisher.finish(sum, inverse_degree));
+        let (simd, value) = (sum.token(), self.finisher.finish(sum * self.inverse_degrees[slot]));
         if let Some(visits) = &mut self.visits {
             let product = meet(value, load(simd, self.output, slot), self.mirrored);
             store(load::<S, V>(simd, visits, slot) + product, visits, slot);

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Finisher, HubSum, Real, RowWork, load, prefetch, store};
+use super::lanes::{Finisher, HubSum, Real, RowWork, load, store};
 use super::plane::Marks;
 use super::pull::Source;
 use crate::error::Result;
-use crate::runtime::Job;
+use crate::runtime::{Job, memory::prefetch};
 
 /// How many arcs, senders or rows ahead to fetch.
 const AHEAD: usize = 24;
@@ -81,7 +81,7 @@ impl<T: Real> RowWork<T> for Push<'_, T> {
                 Some(sum) => std::mem::take(sum).round(simd),
                 None => load(simd, self.output, slot),
             };
-            store(finisher.finish(sum, inverse_degrees[row as usize]), self.output, slot);
+            store(finisher.finish(sum * inverse_degrees[row as usize]), self.output, slot);
         }
         Ok((rows, finisher.lossy_lanes()))
     }

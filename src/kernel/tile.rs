@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::lanes::{Real, prefetch, unit};
+use super::lanes::{Real, unit};
 use super::plane::{Plane, Rows};
+use crate::runtime::memory::prefetch;
 
 /// Fewer seeds than this are written by one thread.
 const SERIAL_SEEDS: usize = 1 << 12;

@@ -47,7 +47,7 @@ pub fn trace(
     if sets.len() > MAX_SETS || sets.iter().any(|set| set.binary_search(&row).is_ok()) {
         refuse!("a trace takes at most {MAX_SETS} seed sets, and none may hold its node");
     }
-    let sides = if graph.is_symmetric() { 1 } else { 2 };
+    let sides = graph.sides().count();
     let origins = SeedSets::from_rows(vec![vec![row]; (sets.len() * sides).div_ceil(2)]);
     let seed_bytes = sets.iter().map(Vec::len).sum::<usize>() * size_of::<f64>();
     let reserved = seed_bytes * (2 + 2 * sides);

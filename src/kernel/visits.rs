@@ -1,10 +1,13 @@
 //! What the kernel hands over for one tile at one length.
 
 use fearless_simd::prelude::*;
+use rayon::prelude::*;
 
-use super::lanes::{MAX_LANES, Real, RowWork, Vectors, floor, load, unit};
+use super::lanes::{HubSum, MAX_LANES, Real, RowWork, Vectors, floor, load, unit};
 use super::plane::{Part, Rows};
+use super::strips::{HEIGHT, Strip, each_row, to_strips};
 use crate::graph::Graph;
+use crate::runtime::memory::prefetch;
 
 /// A value must be this many times what underflow could have taken from it.
 const TRUST: f64 = 1e6;
@@ -75,6 +78,49 @@ impl<T: Real> Visits<'_, T> {
         halves.map(|(&own, &mirror)| if self.mirrored { own + mirror } else { own })
     }
 
+    /// As `row`, in the first lanes of a vector.
+    #[inline(always)]
+    pub(super) fn vector<S: Simd, V: SimdFloat<S, Element = T>>(&self, simd: S, row: usize) -> V {
+        let own: V = load(simd, self.values, row);
+        if self.mirrored { own + own.reverse() } else { own }
+    }
+
+    /// Each column's visits in one strip of rows, or None if all are 0.
+    pub fn strips<'s>(
+        &self,
+        strip: usize,
+        scratch: &'s mut [Strip<T>; MAX_LANES],
+    ) -> Option<&'s [Strip<T>]> {
+        let Vectors { level, lanes } = self.vectors;
+        if self.rows_within(strip * HEIGHT..(strip + 1) * HEIGHT).len() == 0 {
+            return None;
+        }
+        let rest = &self.values[strip * HEIGHT * lanes..];
+        to_strips(level, &rest[..rest.len().min(HEIGHT * lanes)], &mut scratch[..lanes]);
+        if self.mirrored {
+            let (own, mirror) = scratch[..lanes].split_at_mut(lanes / 2);
+            for (own, mirror) in own.iter_mut().zip(mirror.iter().rev()).take(self.columns.len()) {
+                each_row(|row| own[row] += mirror[row]);
+            }
+        }
+        Some(&scratch[..self.columns.len()])
+    }
+
+    /// Each column's sum of visits × degree.
+    pub fn totals(&self, degrees: &[f64]) -> Vec<f64> {
+        const ROWS_PER_TASK: usize = 1 << 14;
+        let task = |start: usize| {
+            let rows = self.rows_within(start..degrees.len().min(start + ROWS_PER_TASK));
+            self.vectors.execute(Totals { values: self.values, rows, degrees })
+        };
+        let starts = (0..degrees.len()).into_par_iter().step_by(ROWS_PER_TASK);
+        let parts: Vec<HubSum> = starts.map(task).collect();
+        let total = |lane: usize| parts.iter().map(|part| part.0[lane]).sum::<f64>();
+        let mirror =
+            |column| if self.mirrored { total(self.vectors.lanes - 1 - column) } else { 0.0 };
+        (0..self.columns.len()).map(|column| total(column) + mirror(column)).collect()
+    }
+
     /// Those of `rows` in which some column's visits exceed its bar times `ease(row)`.
     pub fn rows_above(&self, rows: Part, bars: &[T], ease: impl Fn(usize) -> T) -> Vec<u32> {
         self.vectors.execute(RowsAbove { visits: self, rows, bars, ease })
@@ -83,7 +129,27 @@ impl<T: Real> Visits<'_, T> {
     /// Starts to fetch a row that will be read soon.
     #[inline(always)]
     pub fn prefetch(&self, row: usize) {
-        super::lanes::prefetch(self.values, row * self.vectors.lanes);
+        prefetch(self.values, row * self.vectors.lanes);
+    }
+}
+
+struct Totals<'a, T> {
+    values: &'a [T],
+    rows: Part<'a>,
+    degrees: &'a [f64],
+}
+
+impl<T: Real> RowWork<T> for Totals<'_, T> {
+    type Output = HubSum;
+
+    #[inline(always)]
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> HubSum {
+        let mut sum = HubSum::default();
+        for index in 0..self.rows.len() {
+            let row = self.rows.row(index);
+            sum.add(load::<S, V>(simd, self.values, row) * T::round_from(self.degrees[row]));
+        }
+        sum
     }
 }
 
@@ -108,9 +174,7 @@ impl<T: Real, F: Fn(usize) -> T> RowWork<T> for RowsAbove<'_, T, F> {
         for index in 0..rows.len() {
             visits.prefetch(rows.row((index + AHEAD).min(rows.len() - 1)));
             let row = rows.row(index);
-            let own: V = load(simd, visits.values, row);
-            let whole = if visits.mirrored { own + own.reverse() } else { own };
-            if whole.simd_gt(bars * ease(row)).any_true() {
+            if visits.vector::<S, V>(simd, row).simd_gt(bars * ease(row)).any_true() {
                 found.push(row as u32);
             }
         }

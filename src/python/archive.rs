@@ -1,8 +1,9 @@
 //! Members of zip archives.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::Array;
 use super::call::Control;
 use crate::read::archive::Member;
 
@@ -17,7 +18,7 @@ pub mod archive {
 fn unpack<'py>(
     py: Python<'py>,
     members: Vec<(PyReadonlyArray1<'py, u8>, bool, usize, u32)>,
-) -> PyResult<Vec<Option<Bound<'py, PyArray1<u8>>>>> {
+) -> PyResult<Vec<Option<Array<'py, u8>>>> {
     let mut listed = Vec::new();
     for &(ref bytes, is_deflated, size, crc) in &members {
         listed.push(Member { bytes: bytes.as_slice()?, is_deflated, size, crc });

@@ -1,8 +1,9 @@
 //! Classes without a fixed length, and the parts of cross-validation.
 
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
+use super::Array;
 use super::graph::CoreGraph;
 use super::walks::{Sets, in_precision, verdict_to_python, with_sets};
 use crate::decide::blend::{self as rule, Blended, Tuning};
@@ -16,7 +17,7 @@ pub mod blend {
 }
 
 /// The lengths, the steps of diffusion, the number of hidden seeds, and the weights.
-type Chosen = (Vec<usize>, usize, usize, Vec<f64>);
+type Chosen = (Vec<usize>, usize, usize, Vec<(&'static str, f64)>);
 type Codes<'py> = Bound<'py, PyArray2<i32>>;
 
 #[pyfunction]
@@ -59,7 +60,7 @@ fn deal<'py>(
     parts: std::num::NonZeroUsize,
     random_state: u64,
     options: &Bound<'py, PyAny>,
-) -> PyResult<Bound<'py, PyArray1<i32>>> {
+) -> PyResult<Array<'py, i32>> {
     let parts = with_sets(graph, &sets, options, |sets, _, _| {
         Ok(Folds::deal(&graph.0, sets, parts.get(), random_state).by_node(&graph.0, sets))
     })?;

@@ -1,23 +1,20 @@
 //! Columns of ids from Python objects and dataframe buffers, and their numbering.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArray1};
-use pyo3::exceptions::PyIndexError;
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyString};
 
+use super::Array;
 use super::call::Control;
 use super::ids::PyTextIds;
-use crate::read::ids::Texts;
-use crate::read::integers;
-use crate::read::numbering::{self, TextColumn};
+use crate::ids::integers;
+use crate::ids::numbering::{self, TextColumn};
 
 #[pymodule]
 pub mod columns {
     #[pymodule_export]
-    use super::{IntegerIndex, distinct_integers, number_texts, pack, pick_texts, renumber};
+    use super::{IntegerIndex, distinct_integers, number_texts, pack, renumber};
 }
-
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[derive(IntoPyObject)]
 enum Packed<'py> {
@@ -116,13 +113,4 @@ fn renumber<'py>(
         columns.iter_mut().map(|column| column.as_slice_mut()).collect::<Result<_, _>>()?;
     let old = Control::default().run(py, |job| numbering::renumber(&mut columns, count, job))?;
     Ok(old.into_pyarray(py))
-}
-
-/// The ids at these positions, still without a Python string.
-#[pyfunction]
-fn pick_texts(ids: &PyTextIds, positions: PyReadonlyArray1<'_, i64>) -> PyResult<PyTextIds> {
-    let texts = ids.0.texts();
-    let pick = |&at: &i64| ((at as usize) < texts.len()).then(|| texts.get(at as usize));
-    let picked: Option<Texts> = positions.as_slice()?.iter().map(pick).collect();
-    picked.map(Into::into).ok_or_else(|| PyIndexError::new_err("there is no id at that position"))
 }

@@ -1,8 +1,9 @@
 //! The seeds and the walks behind one node's class.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
+use super::Array;
 use super::graph::CoreGraph;
 use super::walks::{Sets, with_sets};
 use crate::decide::explain::{self as rule, Evidence, Nearest, Question, Shares, Walk};
@@ -16,7 +17,7 @@ pub mod explain {
     const MAX_WALKS: usize = crate::limits::MAX_WALKS;
 }
 
-type PyShares<'py> = (Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f64>>);
+type PyShares<'py> = (Array<'py, u32>, Array<'py, f64>);
 type PyEvidence<'py> = (f64, PyShares<'py>, PyShares<'py>, Vec<(Vec<u32>, f64, f64)>);
 
 #[pyfunction]

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::Array;
 use super::call::Control;
 use crate::error::Result;
 use crate::graph::edges::{self, EdgeList};
-use crate::graph::{Csr, Graph, check_size, copy_nodes, copy_weights};
-use crate::refuse;
+use crate::graph::{Csr, Graph, check_size, copy_nodes};
 use crate::runtime::Job;
 
 #[pymodule]
@@ -33,28 +33,54 @@ enum Weights<'py> {
     Byte(PyReadonlyArray1<'py, u8>),
 }
 
-/// Evaluates `$body` with `$indices` and `$weights` as slices of whatever type they hold.
-macro_rules! with_slices {
-    ($indices:ident, $weights:ident => $body:expr) => {
+/// Evaluates `$body` with `$indices` as a slice of whichever type it holds.
+macro_rules! with_indices {
+    ($indices:ident => $body:expr) => {
         match &$indices {
-            Indices::Narrow(array) => with_slices!(@ $indices = array, $weights => $body),
-            Indices::Wide(array) => with_slices!(@ $indices = array, $weights => $body),
+            Indices::Narrow(array) => {
+                let $indices = array.as_slice()?;
+                $body
+            }
+            Indices::Wide(array) => {
+                let $indices = array.as_slice()?;
+                $body
+            }
         }
     };
-    (@ $indices:ident = $array:ident, $weights:ident => $body:expr) => {{
-        let $indices = $array.as_slice()?;
-        match &$weights {
-            None => { let $weights = None::<&[f64]>; $body }
-            Some(Weights::Double(array)) => { let $weights = Some(array.as_slice()?); $body }
-            Some(Weights::Single(array)) => { let $weights = Some(array.as_slice()?); $body }
-            Some(Weights::Whole(array)) => { let $weights = Some(array.as_slice()?); $body }
-            Some(Weights::HalfWhole(array)) => { let $weights = Some(array.as_slice()?); $body }
-            Some(Weights::Byte(array)) => { let $weights = Some(array.as_slice()?); $body }
-        }
-    }};
 }
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
+/// The same for optional weights.
+macro_rules! with_weights {
+    ($weights:ident => $body:expr) => {
+        match &$weights {
+            None => {
+                let $weights = None::<&[f64]>;
+                $body
+            }
+            Some(Weights::Double(array)) => {
+                let $weights = Some(array.as_slice()?);
+                $body
+            }
+            Some(Weights::Single(array)) => {
+                let $weights = Some(array.as_slice()?);
+                $body
+            }
+            Some(Weights::Whole(array)) => {
+                let $weights = Some(array.as_slice()?);
+                $body
+            }
+            Some(Weights::HalfWhole(array)) => {
+                let $weights = Some(array.as_slice()?);
+                $body
+            }
+            Some(Weights::Byte(array)) => {
+                let $weights = Some(array.as_slice()?);
+                $body
+            }
+        }
+    };
+}
+
 type Matrix<'py> = (Array<'py, u64>, Array<'py, u32>, Option<Array<'py, f64>>);
 
 #[pyclass(frozen, module = "dwalks._core.graph")]
@@ -78,25 +104,24 @@ impl CoreGraph {
         Ok(check_size(node_count, 0)?)
     }
 
-    /// With `transposed`, the arrays are those of a CSC matrix.
+    /// With `by_column`, the arrays are those of a CSC matrix.
     #[staticmethod]
-    #[pyo3(signature = (offsets, targets, weights, directed, transposed = false))]
+    #[pyo3(signature = (offsets, targets, weights, directed, by_column = false))]
     fn from_csr(
         py: Python<'_>,
         offsets: Indices<'_>,
         targets: Indices<'_>,
         weights: Option<Weights<'_>>,
         directed: bool,
-        transposed: bool,
+        by_column: bool,
     ) -> PyResult<Self> {
         let offsets: Cow<[i64]> = match &offsets {
             Indices::Narrow(array) => array.as_slice()?.iter().map(|&at| at.into()).collect(),
             Indices::Wide(array) => array.as_slice()?.into(),
         };
-        with_slices!(targets, weights => Self::build(py, !directed, |job| {
-            let csr = Csr::from_matrix(&offsets, targets, weights, directed, job)?;
-            if transposed && !csr.is_symmetric() { csr.transpose(job) } else { Ok(csr) }
-        }))
+        with_indices!(targets => with_weights!(weights => Self::build(py, !directed, |job| {
+            Csr::from_matrix(&offsets, targets, weights, directed, by_column, job)
+        })))
     }
 
     #[staticmethod]
@@ -108,22 +133,12 @@ impl CoreGraph {
         weights: Option<Weights<'_>>,
         directed: bool,
     ) -> PyResult<Self> {
-        let control = Control::default();
-        control.run(py, |_| check_size(node_count, 0))?;
-        let sources = match &sources {
-            Indices::Narrow(array) => {
-                array.as_slice().map(|nodes| control.run(py, |_| copy_nodes(nodes, node_count)))
-            }
-            Indices::Wide(array) => {
-                array.as_slice().map(|nodes| control.run(py, |_| copy_nodes(nodes, node_count)))
-            }
-        }??;
-        with_slices!(targets, weights => Self::build(py, !directed, |job| {
-            if targets.len() != sources.len() || weights.is_some_and(|all| all.len() != sources.len()) {
-                refuse!("sources, targets and weights must be equally long");
-            }
-            let (targets, weights) = (copy_nodes(targets, node_count)?, copy_weights(weights)?);
-            edges::to_csr(node_count, EdgeList { sources, targets, weights }, directed, job)
+        check_size(node_count, 0)?;
+        let copy = |nodes: Indices| with_indices!(nodes => Control::default().run(py, |_| copy_nodes(nodes, node_count)));
+        let (sources, targets) = (copy(sources)?, copy(targets)?);
+        with_weights!(weights => Self::build(py, !directed, |job| {
+            let list = EdgeList::new(sources, targets, weights)?;
+            edges::to_csr(node_count, list, directed, job)
         }))
     }
 
@@ -149,6 +164,11 @@ impl CoreGraph {
     #[getter]
     fn arc_count(&self) -> usize {
         self.0.arc_count()
+    }
+
+    #[getter]
+    fn nbytes(&self) -> usize {
+        self.0.bytes()
     }
 
     #[getter]

@@ -1,21 +1,20 @@
 //! Text ids, which become Python strings only on demand.
 
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
-use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
+use super::Array;
+use super::arrow::ArrowTexts;
 use super::call::Control;
-
-use crate::read::ids::{ABSENT, TextIds, Texts};
+use crate::ids::{ABSENT, TextIds, Texts};
 
 #[pymodule]
 pub mod ids {
     #[pymodule_export]
-    use super::PyTextIds;
+    use super::{ArrowTexts, PyTextIds};
 }
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Parts<'py> = (PyReadonlyArray1<'py, u8>, PyReadonlyArray1<'py, u64>);
 
 #[pyclass(frozen, name = "TextIds", module = "dwalks._core.ids")]
@@ -88,11 +87,16 @@ impl PyTextIds {
         py: Python<'py>,
         positions: PyReadonlyArray1<'py, i64>,
     ) -> PyResult<Bound<'py, PyList>> {
-        let (texts, positions) = (self.0.texts(), positions.as_array().to_vec());
-        if let Some(position) = positions.iter().find(|&&at| at as usize >= texts.len()) {
-            return Err(PyIndexError::new_err(format!("there is no id at position {position}")));
-        }
-        to_list(py, positions.iter().map(|&position| texts.get(position as usize)))
+        to_list(py, self.pick(positions)?.0.texts().iter())
+    }
+
+    /// The ids at these positions, still without a Python string.
+    fn pick(&self, positions: PyReadonlyArray1<'_, i64>) -> PyResult<Self> {
+        Ok(self.0.texts().pick(positions.as_slice()?)?.into())
+    }
+
+    fn to_arrow(&self, positions: PyReadonlyArray1<'_, i64>) -> PyResult<ArrowTexts> {
+        ArrowTexts::new(self.0.texts().pick(positions.as_slice()?)?)
     }
 
     fn to_list<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {

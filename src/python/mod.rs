@@ -4,6 +4,7 @@
 #[cfg(target_os = "linux")]
 mod allocator;
 mod archive;
+mod arrow;
 mod blend;
 mod call;
 mod columns;
@@ -16,6 +17,8 @@ mod walks;
 mod write;
 
 use pyo3::prelude::*;
+
+type Array<'py, T> = Bound<'py, numpy::PyArray1<T>>;
 
 #[pymodule]
 mod _core {

@@ -13,12 +13,7 @@ use crate::decide::rank::{Ranking, Request, rank as select};
 #[pymodule]
 pub mod rank {
     #[pymodule_export]
-    use super::{graph_bytes, top_nodes};
-}
-
-#[pyfunction]
-fn graph_bytes(graph: &CoreGraph) -> usize {
-    graph.0.bytes()
+    use super::top_nodes;
 }
 
 /// The tuple (offsets, nodes, scores).

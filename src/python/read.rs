@@ -1,9 +1,10 @@
 //! Reading text files, and the choice of columns that Parquet files share with them.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use super::Array;
 use super::call::Control;
 use super::graph::CoreGraph;
 use super::ids::PyTextIds;
@@ -87,8 +88,8 @@ fn drop_lighter(
 }
 
 /// Distinct texts, and which of them each pair has.
-type Coded<'py> = (PyTextIds, Bound<'py, PyArray1<u32>>);
-type Pairs<'py> = (Coded<'py>, Coded<'py>, Bound<'py, PyArray1<u64>>, &'static str, bool, String);
+type Coded<'py> = (PyTextIds, Array<'py, u32>);
+type Pairs<'py> = (Coded<'py>, Coded<'py>, Array<'py, u64>, &'static str, bool, String);
 
 #[pyfunction]
 fn read_pairs<'py>(

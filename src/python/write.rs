@@ -1,8 +1,9 @@
 //! Table rows as bytes.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use super::Array;
 use super::call::Control;
 use super::ids::PyTextIds;
 use crate::write::{Column, Style};
@@ -43,7 +44,7 @@ fn format_rows<'py>(
     separator: char,
     escape: bool,
     gzip: bool,
-) -> PyResult<Vec<Bound<'py, PyArray1<u8>>>> {
+) -> PyResult<Vec<Array<'py, u8>>> {
     let columns = columns.iter().map(Cells::column).collect::<PyResult<Vec<_>>>()?;
     let style = Style { separator: separator as u8, escape, gzip };
     let blocks =

@@ -3,7 +3,6 @@
 use super::columns::{Choice, Picks};
 use super::fault::Fault;
 use super::header::{FirstRow, Kind};
-use super::ids::{Interner, Texts};
 use super::rows::Rows;
 use super::sample::read_head;
 use super::scan::{BlockIds, Collector, append, scan};
@@ -13,6 +12,7 @@ use super::weights::{WeightParser, attribute};
 use super::{TextOptions, konect, matrix_market};
 use crate::error::{Error, Result};
 use crate::graph::edges::EdgeList;
+use crate::ids::{Interner, Texts};
 use crate::refuse;
 use crate::runtime::Job;
 

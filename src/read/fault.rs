@@ -29,14 +29,3 @@ pub fn count_line_ends(text: &[u8]) -> u64 {
     let is_half_of_crlf = |at: usize| text[at..].starts_with(b"\r\n");
     memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !is_half_of_crlf(at)).count() as u64
 }
-
-/// Text from a file as a message shows it: in quotes, short, and without control characters.
-pub fn show(text: impl AsRef<[u8]>) -> String {
-    const LONGEST: usize = 60;
-    let text = String::from_utf8_lossy(text.as_ref());
-    let start: String = text.chars().take(LONGEST).collect();
-    let ellipsis = if start.len() < text.len() { "..." } else { "" };
-    let visible =
-        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
-    format!("'{}{ellipsis}'", start.chars().map(visible).collect::<String>())
-}

@@ -1,8 +1,8 @@
 //! KONECT's first line, such as `% bip unweighted`.
 
-use super::ids::{ABSENT, Texts};
 use crate::error::Result;
 use crate::graph::edges::EdgeList;
+use crate::ids::{ABSENT, Texts};
 use crate::runtime::Job;
 
 pub const SIDES_WARNING: &str = "this bipartite graph numbers each side on its own, so its nodes \

@@ -4,13 +4,13 @@ use super::TextOptions;
 use super::columns::Choice;
 use super::fault::Fault;
 use super::header::{FirstRow, Kind};
-use super::ids::{Interner, Texts};
 use super::rows::{Dialect, Rows};
 use super::sample::{HEADER_ROWS, Row, Sample, read_head};
 use super::scan::{BlockIds, Collector, append, scan};
 use super::source::Source;
 use super::table::{Shape, Table};
 use crate::error::Result;
+use crate::ids::{Interner, Texts};
 use crate::runtime::Job;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,15 +6,15 @@ use bumpalo::Bump;
 
 use super::TextOptions;
 use super::edges::{Direction, EdgeFile, append_edges, make_room};
-use super::fault::{Fault, count_line_ends, show};
-use super::ids::Texts;
+use super::fault::{Fault, count_line_ends};
 use super::rows::{Dialect, Rows, SPACES};
 use super::scan::{Collector, scan};
 use super::source::Blocks;
 use super::weights::WeightParser;
-use crate::error::Result;
+use crate::error::{Result, show};
 use crate::graph::check_size;
 use crate::graph::edges::EdgeList;
+use crate::ids::Texts;
 use crate::limits::{MAX_NODES_PER_ENTRY, UNQUESTIONED_NODES};
 use crate::refuse;
 use crate::runtime::Job;

@@ -5,7 +5,8 @@
 
 use bumpalo::Bump;
 
-use super::fault::{Fault, count_line_ends, show};
+use super::fault::{Fault, count_line_ends};
+use crate::error::show;
 
 /// As a separator, this stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';

@@ -4,11 +4,11 @@ use bumpalo::Bump;
 use rayon::prelude::*;
 
 use super::fault::Fault;
-use super::ids::{ABSENT, Interner, Texts};
 use super::rows::{Dialect, Rows, UNCLOSED};
 use super::source::{Blocks, check_text};
 use crate::error::Result;
 use crate::escape::unescape;
+use crate::ids::{ABSENT, Interner, Texts};
 use crate::limits::MAX_LINE_BYTES;
 use crate::runtime::memory;
 

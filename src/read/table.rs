@@ -3,12 +3,12 @@
 use super::TextOptions;
 use super::body::has_marked_ids;
 use super::columns::{Choice, Column, Columns};
-use super::fault::{Fault, count_line_ends, show};
+use super::fault::{Fault, count_line_ends};
 use super::header::{Finder, FirstRow, Kind, Start, has_expected_names};
 use super::rows::{Dialect, Rows, SPACES};
 use super::sample::{Row, SAMPLE_ROWS, Sample, find_dialect, parse_separator, separator_name};
 use super::weights::looks_numeric;
-use crate::error::Result;
+use crate::error::{Result, show};
 use crate::refuse;
 
 pub struct Table {

@@ -1,7 +1,7 @@
 //! Weights as people write them: `9.5`, `9,5`, `1 234,5`, or inside NetworkX's `{'weight': 9.5}`.
 
-use super::fault::{Fault, show};
-use crate::error::Result;
+use super::fault::Fault;
+use crate::error::{Result, show};
 
 /// Parses the weights of one block, and notes which decimal marks they use.
 #[derive(Default)]

@@ -1,11 +1,15 @@
 //! How much memory a job may use, and large arrays that fail with an error, not an abort.
 
+use std::ops::{Deref, DerefMut, Range};
+
 use bytemuck::Zeroable;
 use ndarray::Array2;
 use sysinfo::System;
 
 use crate::error::{Error, Result};
 
+/// The bytes in a cache line.
+pub const LINE: usize = 64;
 /// The share of the available memory that a job takes unless told otherwise.
 const DEFAULT_SHARE: f64 = 0.75;
 /// Asking the system takes longer than a job that is smaller than this.
@@ -55,6 +59,41 @@ pub fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 pub fn table<T: Zeroable>(rows: usize, columns: usize) -> Result<Array2<T>> {
     let values = zeros(rows.saturating_mul(columns))?;
     Ok(Array2::from_shape_vec((rows, columns), values).expect("the shape has that many values"))
+}
+
+/// [`zeros`] that start on a cache line, so that no row of a vector straddles two.
+pub struct Aligned<T> {
+    storage: Vec<T>,
+    used: Range<usize>,
+}
+
+impl<T: Zeroable> Aligned<T> {
+    pub fn zeros(len: usize) -> Result<Self> {
+        let storage: Vec<T> = zeros(len.saturating_add(LINE / size_of::<T>()))?;
+        let start = storage.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
+        Ok(Self { storage, used: start..start + len })
+    }
+
+    /// The memory as a table that is no larger, and whose values mean nothing.
+    pub fn recycle(mut self, rows: usize, columns: usize) -> Array2<T> {
+        self.storage.truncate(rows * columns);
+        self.storage.shrink_to_fit();
+        Array2::from_shape_vec((rows, columns), self.storage).expect("the table is no larger")
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.storage[self.used.clone()]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.storage[self.used.clone()]
+    }
 }
 
 fn available() -> u64 {

@@ -2,6 +2,7 @@
 
 mod job;
 pub mod memory;
+pub mod parts;
 mod pool;
 
 pub use job::{Job, supervise};

@@ -1,6 +1,8 @@
 //! Float32 probabilities as text. They are most of the work in a table, and in their narrow
 //! range exact 64-bit arithmetic finds the shortest digits faster than a general algorithm does.
 
+use super::cells::SLOT_BYTES;
+
 const MANTISSA_BITS: u32 = 23;
 const POWERS_OF_FIVE: [u64; 14] = {
     let (mut powers, mut exponent) = ([1; 14], 1);
@@ -10,13 +12,14 @@ const POWERS_OF_FIVE: [u64; 14] = {
     powers
 };
 
-/// Appends the shortest decimal that reads back as `number`, or declines and returns false.
-#[inline]
-pub fn try_push(out: &mut Vec<u8>, number: f32) -> bool {
+/// Writes the shortest decimal that reads back as `number` and returns its length, unless it is out
+/// of range.
+#[inline(always)]
+pub fn format(number: f32, text: &mut [u8; SLOT_BYTES]) -> Option<usize> {
     let fraction = number.to_bits() & ((1 << MANTISSA_BITS) - 1);
     // A power of two is closer to the float below it than to the one above.
     if !(1e-5..1.0).contains(&number) || fraction == 0 {
-        return false;
+        return None;
     }
     // The number is mantissa / 2^halvings.
     let mantissa = u64::from(fraction | 1 << MANTISSA_BITS);
@@ -32,14 +35,13 @@ pub fn try_push(out: &mut Vec<u8>, number: f32) -> bool {
     let is_close = 2 * exact.abs_diff(rounder << shift) < gap;
     let digits = std::hint::select_unpredictable(is_close, rounder, nearest);
 
-    let padded =
-        u128::from(digits / 100_000_000) << 56 | u128::from(spread(digits % 100_000_000)) << 64;
-    let digits = padded >> (8 * (16 - decimals));
-    let end = out.len() + 18 - digits.leading_zeros() as usize / 8;
-    out.extend_from_slice(b"0.");
-    out.extend_from_slice(&(digits | u128::from_le_bytes([b'0'; 16])).to_le_bytes());
-    out.truncate(end);
-    true
+    // There are at most nine digits, and 8 to 13 decimals.
+    let (last_eight, end) = (spread(digits % 100_000_000), 2 + decimals as usize);
+    text[..8].fill(b'0');
+    text[end - 9] = b'0' + (digits / 100_000_000) as u8;
+    text[end - 8..end].copy_from_slice(&(last_eight | u64::from_le_bytes([b'0'; 8])).to_le_bytes());
+    text[1] = b'.';
+    Some(end - last_eight.leading_zeros() as usize / 8)
 }
 
 /// Eight decimal digits, one in each byte, with the first in the lowest.
@@ -57,12 +59,14 @@ mod tests {
     use super::*;
 
     fn matches_the_general_algorithm(step: usize) {
-        let mut text = Vec::new();
         for bits in (1e-5f32.to_bits()..1f32.to_bits()).step_by(step) {
             let number = f32::from_bits(bits);
-            text.clear();
-            if try_push(&mut text, number) {
-                assert_eq!(str::from_utf8(&text).unwrap(), zmij::Buffer::new().format(number));
+            let mut text = [0; SLOT_BYTES];
+            if let Some(len) = format(number, &mut text) {
+                assert_eq!(
+                    str::from_utf8(&text[..len]).unwrap(),
+                    zmij::Buffer::new().format(number)
+                );
             } else {
                 assert!(bits.trailing_zeros() >= MANTISSA_BITS);
             }

@@ -1,55 +1,26 @@
 //! Tables as delimited text. Runs of rows are formatted, and compressed, in parallel.
 
 mod cells;
+mod column;
 mod fraction;
+mod quoting;
+
+pub use column::Column;
 
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use ndarray::ArrayView1;
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::read::ids::Texts;
+use crate::ids::Texts;
 use crate::refuse;
 use crate::runtime::Job;
+use cells::Slot;
 
-const TASK_CELLS: usize = 1 << 15;
-
-pub enum Column<'a> {
-    /// Row `i` holds the text `picks[i]`, or nothing if that is -1.
-    Text {
-        texts: &'a Texts,
-        picks: &'a [i64],
-    },
-    Signed(ArrayView1<'a, i64>),
-    Unsigned(ArrayView1<'a, u64>),
-    Single(ArrayView1<'a, f32>),
-    Double(ArrayView1<'a, f64>),
-}
-
-impl Column<'_> {
-    fn len(&self) -> usize {
-        match self {
-            Self::Text { picks, .. } => picks.len(),
-            Self::Signed(numbers) => numbers.len(),
-            Self::Unsigned(numbers) => numbers.len(),
-            Self::Single(numbers) => numbers.len(),
-            Self::Double(numbers) => numbers.len(),
-        }
-    }
-
-    /// Texts that repeat, such as classes, are quoted and escaped once.
-    fn prepared(&self, escape: bool) -> Option<Texts> {
-        let Self::Text { texts, picks } = self else { return None };
-        let prepare = |text| {
-            let mut cell = Vec::new();
-            cells::push_text(&mut cell, text, escape);
-            cell
-        };
-        (texts.len() * 16 <= picks.len()).then(|| texts.iter().map(prepare).collect())
-    }
-}
+const TASK_CELLS: usize = 1 << 13;
+/// This many cells stay in the cache until they are joined.
+const RUN_CELLS: usize = 512;
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -65,50 +36,41 @@ pub fn format_rows(columns: &[Column], style: Style, job: &Job) -> Result<Vec<Ve
     if columns.iter().any(|column| column.len() != row_count) {
         refuse!("the columns of a table must be equally long");
     }
+    for column in columns {
+        if let Column::Text { texts, picks } = column {
+            texts.check_picks(picks)?;
+        }
+    }
     let prepared: Vec<_> = columns.iter().map(|column| column.prepared(style.escape)).collect();
-    let task_rows = (TASK_CELLS / columns.len().max(1)).max(1);
+    // Short members would compress badly.
+    let task_rows = (TASK_CELLS * if style.gzip { 4 } else { 1 }).div_ceil(columns.len().max(1));
     let block = |start: usize| {
         job.check()?;
-        let rows = start..row_count.min(start + task_rows);
-        let mut text = Vec::with_capacity(rows.len() * columns.len() * 14);
-        for row in rows {
-            for (column, prepared) in columns.iter().zip(&prepared) {
-                push_cell(&mut text, column, prepared.as_ref(), row, style.escape)?;
-                text.push(style.separator);
+        let end = row_count.min(start + task_rows);
+        let mut text = Vec::with_capacity((end - start) * columns.len() * 14);
+        let (width, run_rows) = (columns.len(), RUN_CELLS.div_ceil(columns.len()).max(16));
+        let mut slots = vec![Slot::default(); run_rows.min(end - start) * width];
+        let mut long = vec![Texts::default(); width];
+        for rows in (start..end).step_by(run_rows).map(|row| row..end.min(row + run_rows)) {
+            let slots = &mut slots[..rows.len() * width];
+            for (place, (column, prepared)) in columns.iter().zip(&prepared).enumerate() {
+                let slots = slots.chunks_exact_mut(width).map(|row| &mut row[place]);
+                column.format(
+                    rows.clone(),
+                    prepared.as_ref(),
+                    style.escape,
+                    slots,
+                    &mut long[place],
+                );
             }
-            text.pop();
-            text.push(b'\n');
+            cells::join(slots, &long, style.separator, &mut text);
+            long.iter_mut()
+                .filter(|long| !long.is_empty())
+                .for_each(|long| *long = Texts::default());
         }
         if style.gzip { compress(&text) } else { Ok(text) }
     };
     (0..row_count).into_par_iter().step_by(task_rows).map(block).collect()
-}
-
-#[inline(always)]
-fn push_cell(
-    text: &mut Vec<u8>,
-    column: &Column,
-    prepared: Option<&Texts>,
-    row: usize,
-    escape: bool,
-) -> Result<()> {
-    match column {
-        Column::Text { texts, picks } => match (picks[row], prepared) {
-            (-1, _) => {}
-            (pick, _) if pick as usize >= texts.len() => refuse!("there is no text number {pick}"),
-            (pick, Some(prepared)) => text.extend_from_slice(prepared.get(pick as usize)),
-            (pick, None) => cells::push_text(text, texts.get(pick as usize), escape),
-        },
-        Column::Signed(numbers) => cells::push_integer(text, numbers[row]),
-        Column::Unsigned(numbers) => cells::push_integer(text, numbers[row]),
-        Column::Single(numbers) => {
-            if !fraction::try_push(text, numbers[row]) {
-                cells::push_float(text, numbers[row]);
-            }
-        }
-        Column::Double(numbers) => cells::push_float(text, numbers[row]),
-    }
-    Ok(())
 }
 
 fn compress(text: &[u8]) -> Result<Vec<u8>> {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use dwalks::graph::edges::to_csr;
+use dwalks::ids::Texts;
 use dwalks::read::columns::Picks;
-use dwalks::read::ids::Texts;
 use dwalks::read::{PairFormat, Source, TextOptions, read_edges, read_pairs};
 use dwalks::runtime::Job;
 

@@ -10,7 +10,7 @@ from dwalks.options import Options
 
 __all__ = ["choices", "classify", "deal"]
 
-_Chosen: TypeAlias = tuple[list[int], int, int, list[float]]
+_Chosen: TypeAlias = tuple[list[int], int, int, list[tuple[str, float]]]
 
 def classify(
     graph: CoreGraph, sets: SeedSets, priors: list[float], random_state: int, options: Options

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from dwalks._core.ids import TextIds
 
-__all__ = ["IntegerIndex", "distinct_integers", "number_texts", "pack", "pick_texts", "renumber"]
+__all__ = ["IntegerIndex", "distinct_integers", "number_texts", "pack", "renumber"]
 
 _Texts: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.uint64]]
 
@@ -21,4 +21,3 @@ def pack(
 def distinct_integers(columns: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]: ...
 def number_texts(columns: Sequence[_Texts]) -> tuple[TextIds, list[NDArray[np.int32]]]: ...
 def renumber(columns: Sequence[NDArray[np.int32]], count: int) -> NDArray[np.int64]: ...
-def pick_texts(ids: TextIds, positions: NDArray[np.int64]) -> TextIds: ...

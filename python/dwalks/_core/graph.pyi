@@ -18,7 +18,7 @@ class CoreGraph:
         targets: _Indices,
         weights: _Weights | None,
         directed: bool,
-        transposed: bool = False,
+        by_column: bool = False,
     ) -> CoreGraph: ...
     @staticmethod
     def from_edges(
@@ -36,6 +36,8 @@ class CoreGraph:
     def node_count(self) -> int: ...
     @property
     def arc_count(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
     @property
     def symmetric(self) -> bool: ...
     @property

@@ -12,8 +12,6 @@ from dwalks.options import Options
 from dwalks.results.classification import Verdict
 from dwalks.results.walks import Blend
 
-# In the order of `Feature` in src/decide/blend/model.rs.
-_FEATURES = ["walks", "first_vote", "last_vote", "first_vote_by_size", "first_vote_share"]
 _SAMPLE_SIZE = 4000
 
 
@@ -24,10 +22,10 @@ def blend_lengths(
         graph._core, labels.seed_sets(), priors.tolist(), random_state, options
     )
     verdict = Verdict(*answer)
-    names = _FEATURES + [f"length_{length}" for length in lengths]
-    named = dict(zip(names, weights, strict=True))
     predicted = verdict.codes >= 0
     predicted[labels.positions] = False
     nodes = np.flatnonzero(predicted)
     nodes = nodes[:: len(nodes) // _SAMPLE_SIZE + 1].astype(np.int64)
-    return verdict, Blend(lengths, steps, hidden, named, random_state, nodes, verdict.proba[nodes])
+    return verdict, Blend(
+        lengths, steps, hidden, dict(weights), random_state, nodes, verdict.proba[nodes]
+    )

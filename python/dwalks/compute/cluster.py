@@ -11,7 +11,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from dwalks._core.rank import graph_bytes
 from dwalks.errors import InputError
 from dwalks.extras import require
 from dwalks.graph.graph import Graph
@@ -91,7 +90,7 @@ def _on_worker(request: Request, parcel: _Parcel, sets: SeedSets, options: Optio
     limit = worker.memory_manager.memory_limit
     if options.max_memory is None and limit:
         # Dask pauses a worker at 80% of its limit, and the graph takes its share first.
-        spare = max(0.8 * limit - graph_bytes(graph._core), 0) * 0.75
+        spare = max(0.8 * limit - graph._core.nbytes, 0) * 0.75
         options = replace(options, max_memory=int(spare / worker.state.nthreads))
     # Arrays that Dask delivers may be misaligned, and copies are not.
     return request.run(graph, SeedSets(sets.offsets.copy(), sets.members.copy()), options)

@@ -24,7 +24,6 @@ from dwalks.inputs.priors import Priors, resolve_priors
 from dwalks.options import Progress, whole_number
 from dwalks.results.classification import Classification
 from dwalks.results.explanation import Explanation
-from dwalks.words import examples
 
 
 def explain(
@@ -137,7 +136,7 @@ def _suggest(ids: Ids, node: Any) -> str:
         forms += [unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare)]
         if len(known := np.flatnonzero(ids.find(forms) >= 0)):
             return f"did you mean {forms[known[0]]!r:.80}?"
-    return f"the graph has {examples(ids.take(np.arange(min(len(ids), 4))).tolist())}"
+    return f"the graph has {ids.examples()}"
 
 
 def _without(labels: Labels, position: int, code: int) -> tuple[Labels, int]:

@@ -10,10 +10,11 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.columns import IntegerIndex, pick_texts
+from dwalks._core.columns import IntegerIndex
 from dwalks._core.ids import TextIds
 from dwalks.errors import InputError
 from dwalks.inputs.columns import Texts, Values, as_objects, object_array, read_column
+from dwalks.words import examples
 
 Positions: TypeAlias = NDArray[np.integer[Any]]
 
@@ -44,6 +45,10 @@ class Ids(ABC):
     def to_array(self) -> NDArray[Any]:
         """Every id, in order. The array is shared, and read-only."""
         return self._array
+
+    def examples(self) -> str:
+        """The first few, for a message."""
+        return examples(self.take(np.arange(min(len(self), 4))).tolist()) or "no nodes"
 
     def subset(self, positions: Positions) -> Ids:
         """The ids at these positions, which should be distinct."""
@@ -151,7 +156,7 @@ class StringIds(Ids):
         return found
 
     def subset(self, positions: Positions) -> StringIds:
-        return StringIds(pick_texts(self.core, np.ascontiguousarray(positions, np.int64)))
+        return StringIds(self.core.pick(np.ascontiguousarray(positions, np.int64)))
 
     def extended(self, extra: NDArray[Any]) -> Ids:
         texts = read_column(extra, "the ids").values
@@ -235,7 +240,7 @@ def whole_numbers(values: Values) -> NDArray[Any] | None:
         return None
     for dtype in (np.int64, np.uint64):
         integers, valid = _as_integers(values, dtype)
-        if np.all(valid):
+        if valid is True or np.all(valid):
             return integers
     return None
 
@@ -248,7 +253,6 @@ def _unchecked(values: Values) -> Ids:
 
 def _as_integers(values: Values, dtype: Any) -> tuple[NDArray[Any], NDArray[np.bool_] | bool]:
     """The values as `dtype`, and which of them it holds exactly."""
-    least, most = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
     if isinstance(values, Texts) or values.dtype.kind not in "iufO":
         return np.zeros(len(values), dtype), np.zeros(len(values), bool)
     if values.dtype.kind in "iu" and np.can_cast(values.dtype, dtype):
@@ -257,6 +261,7 @@ def _as_integers(values: Values, dtype: Any) -> tuple[NDArray[Any], NDArray[np.b
         # Whichever type is signed, the values that both hold have no sign bit.
         integers = values.astype(dtype)
         return integers, integers.view(np.uint64) < _SIGN_BIT
+    least, most = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
     if values.dtype.kind == "f":
         values = values.astype(np.float64, copy=False)
         valid = (values >= least) & (values < float(most + 1)) & (values == np.floor(values))

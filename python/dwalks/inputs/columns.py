@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from dwalks._core.columns import pack
 from dwalks._core.ids import TextIds
 from dwalks.errors import InputError
+from dwalks.words import examples
 
 # polars addresses a joined string with 32 bits.
 _POLARS_JOIN_BYTES = 1 << 30
@@ -98,6 +99,17 @@ def as_objects(values: Values) -> NDArray[Any]:
         return object_array(values.take(np.arange(len(values))))
     # astype would turn nanosecond times into plain integers.
     return object_array(values) if values.dtype.kind in "mM" else values.astype(object, copy=False)
+
+
+def named_columns(table: Any, first: str, second: str) -> tuple[Any, Any]:
+    """Two columns of a pandas, polars or Arrow table."""
+    names = list(getattr(table, "column_names", table.columns))
+    if first not in names or second not in names:
+        raise InputError(
+            f'a table of {second}s needs the columns "{first}" and "{second}", '
+            f"but has {examples(names, 6)}"
+        )
+    return table[first], table[second]
 
 
 def read_column(column: Any, name: str) -> Column:

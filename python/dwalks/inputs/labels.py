@@ -14,7 +14,7 @@ from dwalks.errors import InputError
 from dwalks.graph.graph import Graph
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.graph.numbering import find_twin, number, refuse_twins
-from dwalks.inputs.columns import Column, Texts, is_from, object_array, read_column
+from dwalks.inputs.columns import Column, Texts, is_from, named_columns, object_array, read_column
 from dwalks.inputs.sets import SeedSets
 from dwalks.words import counted, examples, warn
 
@@ -52,7 +52,7 @@ def resolve_labels(graph: Graph, labels: Any) -> Labels:
         _refuse_row_numbers(graph._ids, labels.index)
         resolved = _from_pairs(graph._ids, labels.index, labels)
     elif hasattr(labels, "__len__") and hasattr(labels, "columns"):
-        resolved = _from_pairs(graph._ids, *_table_columns(labels))
+        resolved = _from_pairs(graph._ids, *named_columns(labels, "node", "label"))
     else:
         return _from_array(graph._ids, labels)
     classes = resolved.classes.tolist()
@@ -69,18 +69,9 @@ def _refuse_row_numbers(ids: Ids, index: Any) -> None:
     is_default = is_from(index, "pandas", "RangeIndex") and index.name is None and index.start == 0
     if is_default and len(index) == len(ids) and ids.find(index).min(initial=0) < 0:
         raise InputError(
-            f"the labels' index is just the row numbers, but the nodes are {_first_nodes(ids)}: "
+            f"the labels' index is just the row numbers, but the nodes are {ids.examples()}: "
             "index the labels by node, as with set_index"
         )
-
-
-def _table_columns(table: Any) -> tuple[Any, Any]:
-    names = list(getattr(table, "column_names", table.columns))
-    if "node" in names and "label" in names:
-        return table["node"], table["label"]
-    raise InputError(
-        f'a table of labels needs the columns "node" and "label", but has {examples(names, 6)}'
-    )
 
 
 def _from_array(ids: Ids, labels: Any) -> Labels:
@@ -92,7 +83,7 @@ def _from_array(ids: Ids, labels: Any) -> Labels:
     column = read_column(labels, "labels")
     if not ids.are_positions:
         raise InputError(
-            f"an array of labels needs the nodes 0..n-1, but these are {_first_nodes(ids)}: "
+            f"an array of labels needs the nodes 0..n-1, but these are {ids.examples()}: "
             "pass a mapping, such as dict(zip(graph.nodes, labels))"
         )
     if len(column) != len(ids):
@@ -126,7 +117,7 @@ def _from_pairs(ids: Ids, keys: Any, values: Any) -> Labels:
             named = nodes.take(np.flatnonzero(codes >= 0)[:4])
             raise InputError(
                 f"no labelled node is in the graph: the labels name {examples(named)} "
-                f"and the graph has {_first_nodes(ids)}"
+                f"and the graph has {ids.examples()}"
             )
         positions[absent] = len(ids) + extra_positions
     rows = np.flatnonzero(codes >= 0)
@@ -152,10 +143,6 @@ def _first_seen(items: list[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
     except TypeError as error:
         raise InputError(f"node ids must be hashable: {error}") from None
     return object_array(seen), positions
-
-
-def _first_nodes(ids: Ids) -> str:
-    return examples(ids.take(np.arange(min(len(ids), 4))).tolist()) or "no nodes"
 
 
 def _assemble(

@@ -10,7 +10,7 @@ import numpy as np
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph
 from dwalks.graph.numbering import number
-from dwalks.inputs.columns import is_from, read_column
+from dwalks.inputs.columns import is_from, named_columns, read_column
 from dwalks.inputs.sets import SeedSets, resolve_sets
 from dwalks.words import counted, examples, warn
 
@@ -24,10 +24,9 @@ def resolve_named_sets(graph: Graph, sets: Any) -> tuple[list[Any], SeedSets]:
     found, missing = resolve_sets(graph, sets)
     names = list(sets if isinstance(sets, Mapping) else range(len(found)))
     if not len(found.members):
-        first = graph._ids.take(np.arange(min(graph.node_count, 4))).tolist()
         raise InputError(
             f"no member of any set is in the graph: the sets name {examples(missing.ids)} "
-            f"and the graph has {examples(first)}"
+            f"and the graph has {graph._ids.examples()}"
             if missing
             else "there are no seeds: give at least one set with a node in it"
         )
@@ -46,13 +45,9 @@ def resolve_named_sets(graph: Graph, sets: Any) -> tuple[list[Any], SeedSets]:
 
 
 def _group(table: Any) -> dict[Any, Any]:
-    columns = list(getattr(table, "column_names", table.columns))
-    if "node" not in columns or "set" not in columns:
-        raise InputError(
-            f'a table of sets needs the columns "node" and "set", but has {examples(columns, 6)}'
-        )
-    nodes = read_column(table["node"], "the sets' nodes")
-    names, (codes,) = number([read_column(table["set"], "the sets' names")])
+    node_column, set_column = named_columns(table, "node", "set")
+    nodes = read_column(node_column, "the sets' nodes")
+    names, (codes,) = number([read_column(set_column, "the sets' names")])
     rows = np.flatnonzero(codes >= 0)
     members = nodes.take(rows[np.argsort(codes[rows], kind="stable")])
     ends = np.cumsum(np.bincount(codes[rows], minlength=len(names))).tolist()

@@ -131,7 +131,7 @@ def _explain_no_match(pairs: Pairs, ids: Ids, *, must_match: bool) -> None:
         raise InputError(
             f"no node matches the graph: the file has "
             f"{examples(pairs.nodes[labelled[:4]].tolist())}, and the graph has "
-            f"{examples(ids.take(np.arange(min(len(ids), 4))).tolist())}; "
+            f"{ids.examples()}; "
             f"{hint}--node and --label choose columns"
         )
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.ids import TextIds
 from dwalks.graph.ids import Ids, StringIds
 from dwalks.inputs.columns import Texts, as_objects, object_array, read_column
 from dwalks.outputs.columns import Coded, Column, Picked, Table, as_texts
@@ -49,25 +48,19 @@ def to_polars(table: Table) -> Any:
 
     def convert(column: Column) -> Any:
         if isinstance(column, Coded):
-            codes = polars.Series(column.codes)
-            return series(_typed(column.values)).gather(codes.set(codes < 0, None))
+            values = series(_typed(column.values))
+            if column.codes.min(initial=0) < 0:
+                # The code -1 counts from the end.
+                values.append(polars.Series([None], dtype=values.dtype))
+            return values[column.codes]
         if not isinstance(column, Picked):
             return series(column.copy())
-        if isinstance(ids := column.ids, StringIds):
-            picked = ids if column.positions is None else ids.subset(column.positions)
-            return _polars_strings(polars, picked.core)
+        if isinstance(column.ids, StringIds):
+            positions = np.ascontiguousarray(column[:].positions, np.int64)
+            return polars.Series(column.ids.core.to_arrow(positions))
         return series(column.to_array())
 
     return polars.DataFrame({name: convert(column) for name, column in table.items()})
-
-
-def _polars_strings(polars: Any, ids: TextIds) -> Any:
-    """polars takes no buffers without pyarrow, but it can split one long string."""
-    text, offsets = ids.to_arrays()
-    if not len(ids) or len(text) + len(ids) >= 2**31 or not text.all():
-        return polars.Series(ids.to_list(), dtype=polars.String)
-    joined = np.insert(text, offsets[1:-1].view(np.int64), 0).tobytes()
-    return polars.Series([joined]).cast(polars.String).str.split("\0")[0]
 
 
 class ArrowTables:

@@ -13,8 +13,6 @@ import numpy as np
 from dwalks.outputs.columns import Coded, Column, Picked, row_count
 from dwalks.words import counted, harmless
 
-__all__ = ["harmless", "html_table", "printed_width", "text_table"]
-
 Preview: TypeAlias = Mapping[str, Column | Sequence[Any]]
 
 _WIDEST_CELL = 60

@@ -18,8 +18,6 @@ from dwalks.outputs.columns import Coded, Column, Picked, Table, as_texts, row_c
 from dwalks.outputs.formats import Format, format_of
 from dwalks.outputs.frames import ArrowTables
 
-__all__ = ["Coded", "Picked", "Table", "write_table"]
-
 _BATCH_CELLS = 1 << 19
 _ROW_GROUP_CELLS = 1 << 22
 

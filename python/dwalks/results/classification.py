@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from dwalks._core import walks
 from dwalks.errors import InputError
 from dwalks.outputs import frames
+from dwalks.outputs.columns import Coded, Picked, Table
 from dwalks.outputs.preview import html_table, text_table
-from dwalks.outputs.table import Coded, Picked, Table, write_table
+from dwalks.outputs.table import write_table
 from dwalks.results.walks import Blend, Walks
 from dwalks.words import counted
 

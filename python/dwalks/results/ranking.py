@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from dwalks.errors import InputError
 from dwalks.graph.ids import Ids
 from dwalks.outputs import frames
+from dwalks.outputs.columns import Coded, Picked, Table
 from dwalks.outputs.preview import html_table, text_table
-from dwalks.outputs.table import Coded, Picked, Table, write_table
+from dwalks.outputs.table import write_table
 from dwalks.words import counted
 
 

@@ -4,18 +4,20 @@
 //! The prior is centred on the starting weights. It is wide along them, which only sets how sure
 //! the answers are, and narrow in every other direction: the narrower, the fewer seeds a class has.
 
-use ndarray::{Array1, Array2, Array3, ArrayView1, Axis, s};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2, ArrayView1, s};
 use rayon::prelude::*;
 
-use super::model::{Model, seed_shares};
+use super::likelihood::{Examples, SHARED, Slope};
+use super::model::Model;
+use super::{Number, Task};
 use crate::error::Result;
-use crate::kernel::SeedSets;
 use crate::runtime::Job;
 
 /// The prior's variances: of a factor on all the weights, of each weight, and of each class's terms.
 const SCALE_VARIANCE: f64 = 0.3;
-const WEIGHT_VARIANCE: f64 = 0.3;
-const CLASS_VARIANCE: f64 = 0.1;
+const WEIGHT_VARIANCE: f64 = 0.6;
+const CLASS_VARIANCE: f64 = 0.2;
 /// With this many seeds in a typical class, the last two variances are halved.
 const HALF_TRUST: f64 = 15.0;
 /// Hiding a seed weakens its own class, so among this many it counts for half, and among fewer for less.
@@ -28,37 +30,28 @@ const MAX_OWN_TERMS: usize = 64;
 const MAX_ITERATIONS: usize = 25;
 /// A step that promises to gain less log-likelihood than this is the last.
 const TOLERANCE: f64 = 0.05;
-/// A class that is less likely than this adds nothing to the curvature.
-const NEGLIGIBLE: f64 = 1e-4;
-const EXAMPLES_PER_TASK: usize = 128;
+/// The pairs of a strip of seeds and a class that are worth another thread.
+const STRIPS_PER_TASK: usize = 64;
 
-/// The hidden seeds.
-pub struct Examples {
-    /// Seeds × classes × features.
-    pub features: Array3<f64>,
-    pub classes: Vec<usize>,
-    pub sizes: Vec<f64>,
-}
-
-pub fn fit(mut model: Model, examples: &Examples, sets: &SeedSets, job: &Job) -> Result<Model> {
-    if examples.classes.is_empty() {
+pub fn fit<T: Number>(task: &Task, examples: &[Examples<T>]) -> Result<Model> {
+    let Task { sets, shares, settings, job, .. } = task;
+    let mut model = Model::start(sets.len());
+    if examples.is_empty() {
         return Ok(model);
     }
-    let shares = seed_shares(sets);
     // The size of the class of a random seed.
-    let typical: f64 = sets.iter().zip(&shares).map(|(set, share)| set.len() as f64 * share).sum();
+    let typical: f64 = sets.iter().zip(shares).map(|(set, share)| set.len() as f64 * share).sum();
     let saturating = |half: f64| 1.0 / (1.0 + (half / typical).powi(2));
-    let shared = model.weights.len();
     let own = if sets.len() <= MAX_OWN_TERMS && typical >= FEW_SEEDS { sets.len() } else { 0 };
 
-    let mut start = Array1::zeros(shared + 2 * own);
-    start.slice_mut(s![..shared]).assign(&ArrayView1::from(&model.weights));
+    let mut start = Array1::zeros(SHARED + 2 * own);
+    start.slice_mut(s![..SHARED]).assign(&ArrayView1::from(&model.weights));
     let problem = Problem {
         examples,
-        log_shares: shares.iter().map(|share| share.ln()).collect(),
-        own,
+        log_shares: shares.iter().map(|share| T::round_from(share.ln())).collect(),
+        level: settings.level,
         example_weight: saturating(HALF_COUNT),
-        precision: prior_precision(&start, shared, saturating(HALF_TRUST)),
+        precision: prior_precision(&start, saturating(HALF_TRUST)),
         start,
     };
     let best = problem.minimise(job)?;
@@ -68,42 +61,34 @@ pub fn fit(mut model: Model, examples: &Examples, sets: &SeedSets, job: &Job) ->
         let factor = factor.clamp(FACTOR_BOUNDS.0, FACTOR_BOUNDS.1);
         model.weights.iter_mut().for_each(|weight| *weight *= factor);
     } else {
-        model.weights = best.slice(s![..shared]).to_vec();
+        model.weights = best.slice(s![..SHARED]).to_vec();
     }
     for class in 0..own {
-        model.biases[class] = best[shared + 2 * class];
-        model.slopes[class] = best[shared + 2 * class + 1];
+        model.biases[class] = best[SHARED + 2 * class];
+        model.slopes[class] = best[SHARED + 2 * class + 1];
     }
     Ok(model)
 }
 
 /// The inverse of the prior's covariance, by the Sherman–Morrison formula.
-fn prior_precision(start: &Array1<f64>, shared: usize, trust: f64) -> Array2<f64> {
-    let variance = |index| trust * if index < shared { WEIGHT_VARIANCE } else { CLASS_VARIANCE };
+fn prior_precision(start: &Array1<f64>, trust: f64) -> Array2<f64> {
+    let variance = |index| trust * if index < SHARED { WEIGHT_VARIANCE } else { CLASS_VARIANCE };
     let along = SCALE_VARIANCE / (variance(0) + SCALE_VARIANCE * start.dot(start));
     Array2::from_shape_fn((start.len(), start.len()), |(i, j)| {
         (f64::from(i == j) - along * start[i] * start[j]) / variance(i)
     })
 }
 
-/// The parameters are the shared weights, then a bias and a slope for each of `own` classes.
-struct Problem<'a> {
-    examples: &'a Examples,
-    log_shares: Vec<f64>,
-    own: usize,
+struct Problem<'a, T> {
+    examples: &'a [Examples<T>],
+    log_shares: Vec<T>,
+    level: Level,
     example_weight: f64,
     start: Array1<f64>,
     precision: Array2<f64>,
 }
 
-/// The loss at some parameters, with its derivatives. Only the lower triangle of `hessian` counts.
-struct Slope {
-    loss: f64,
-    gradient: Array1<f64>,
-    hessian: Array2<f64>,
-}
-
-impl Problem<'_> {
+impl<T: Number> Problem<'_, T> {
     fn minimise(&self, job: &Job) -> Result<Array1<f64>> {
         let mut best = self.start.clone();
         let mut here = self.slope(&best, job)?;
@@ -129,9 +114,15 @@ impl Problem<'_> {
         let gradient = self.precision.dot(&offset);
         let mut slope =
             Slope { loss: offset.dot(&gradient) / 2.0, gradient, hessian: self.precision.clone() };
-        let indices: Vec<usize> = (0..self.examples.classes.len()).collect();
-        let tasks = indices.par_chunks(EXAMPLES_PER_TASK);
-        let parts = tasks.map(|indices| job.check().map(|()| self.likelihood(at, indices)));
+        let at: Vec<T> = at.iter().copied().map(T::round_from).collect();
+        let tasks = self.examples.par_chunks(STRIPS_PER_TASK.div_ceil(self.log_shares.len()));
+        let parts = tasks.map(|strips| {
+            let mut part = Slope::zero(at.len());
+            dispatch!(self.level, _ => for strip in strips {
+                strip.add_to(&mut part, &at, &self.log_shares);
+            });
+            job.check().map(|()| part)
+        });
         for part in parts.collect::<Result<Vec<_>>>()? {
             slope.loss += self.example_weight * part.loss;
             slope.gradient.scaled_add(self.example_weight, &part.gradient);
@@ -139,73 +130,26 @@ impl Problem<'_> {
         }
         Ok(slope)
     }
-
-    /// Minus the log-likelihood of some examples. With x a class's features, and means taken over
-    /// the model's probabilities, each adds mean(x) - x(truth) and mean(x xᵀ) - mean(x) mean(x)ᵀ.
-    fn likelihood(&self, at: &Array1<f64>, indices: &[usize]) -> Slope {
-        let Examples { features, classes, sizes } = self.examples;
-        let (count, shared) = (at.len(), features.len_of(Axis(2)));
-        let (mut loss, mut gradient, mut hessian) =
-            (0.0, Array1::zeros(count), vec![0.0; count * count]);
-        let (mut odds, mut mean) = (self.log_shares.clone(), vec![0.0; count]);
-        let at = at.as_slice().expect("parameters are contiguous");
-        for &index in indices {
-            let values =
-                features.index_axis(Axis(0), index).to_slice().expect("features are row-major");
-            let own_values = [1.0, sizes[index]];
-            // Each feature of a class, with the index of its parameter.
-            let terms = |class: usize| {
-                let own =
-                    (shared + 2 * class..).zip(&own_values[..if class < self.own { 2 } else { 0 }]);
-                values[class * shared..][..shared].iter().enumerate().chain(own)
-            };
-            for (class, logit) in odds.iter_mut().enumerate() {
-                *logit = terms(class).fold(self.log_shares[class], |sum, (i, x)| sum + at[i] * x);
-            }
-            let largest = odds.iter().copied().fold(f64::MIN, f64::max);
-            loss += largest - odds[classes[index]];
-            odds.iter_mut().for_each(|logit| *logit = (*logit - largest).exp());
-            let total: f64 = odds.iter().sum();
-            loss += total.ln();
-
-            terms(classes[index]).for_each(|(i, x)| gradient[i] -= x);
-            mean.fill(0.0);
-            for (class, odds) in odds.iter().enumerate() {
-                let probability = odds / total;
-                terms(class).for_each(|(i, x)| gradient[i] += probability * x);
-                if probability < NEGLIGIBLE {
-                    continue;
-                }
-                terms(class).for_each(|(i, x)| {
-                    mean[i] += probability * x;
-                    let row = &mut hessian[i * count..][..count];
-                    terms(class).for_each(|(j, y)| row[j] += probability * x * y);
-                });
-            }
-            for (i, &x) in mean.iter().enumerate().filter(|(_, x)| **x != 0.0) {
-                let row = &mut hessian[i * count..][..=i];
-                row.iter_mut().zip(&mean).for_each(|(entry, y)| *entry -= x * y);
-            }
-        }
-        let hessian = Array2::from_shape_vec((count, count), hessian).expect("it is square");
-        Slope { loss, gradient, hessian }
-    }
 }
 
 /// Solves `matrix` · x = `right` by Cholesky's method, from a positive definite lower triangle.
 fn solve(matrix: &Array2<f64>, right: &Array1<f64>) -> Array1<f64> {
-    let (mut factor, mut x) = (matrix.clone(), right.clone());
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let (mut factor, mut x) = (Vec::<Vec<f64>>::new(), right.to_vec());
     for i in 0..x.len() {
-        for j in 0..=i {
-            let rest = factor[[i, j]] - factor.slice(s![i, ..j]).dot(&factor.slice(s![j, ..j]));
-            factor[[i, j]] = if i == j { rest.sqrt() } else { rest / factor[[j, j]] };
+        let mut row = Vec::with_capacity(i + 1);
+        for (j, earlier) in factor.iter().enumerate() {
+            row.push((matrix[[i, j]] - dot(&row, earlier)) / earlier[j]);
         }
-        x[i] = (x[i] - factor.slice(s![i, ..i]).dot(&x.slice(s![..i]))) / factor[[i, i]];
+        row.push((matrix[[i, i]] - dot(&row, &row)).sqrt());
+        x[i] = (x[i] - dot(&row, &x[..i])) / row[i];
+        factor.push(row);
     }
-    for i in (0..x.len()).rev() {
-        x[i] = (x[i] - factor.slice(s![i + 1.., i]).dot(&x.slice(s![i + 1..]))) / factor[[i, i]];
+    for (i, row) in factor.iter().enumerate().rev() {
+        x[i] /= row[i];
+        (0..i).for_each(|j| x[j] -= row[j] * x[i]);
     }
-    x
+    x.into()
 }
 
 #[cfg(test)]
@@ -214,27 +158,22 @@ mod tests {
 
     #[test]
     fn the_fit_ends_where_no_small_change_lowers_the_loss() {
-        let wave = |number: usize| (number as f64 * 12.9898).sin();
-        let classes: Vec<usize> = (0..300).map(|seed| seed % 3).collect();
-        let features = Array3::from_shape_fn((300, 3, 2), |(seed, class, feature)| {
-            f64::from(class == classes[seed] && feature == 1)
-                + wave((seed * 6 + class * 2 + feature).pow(2))
-        });
-        let examples = Examples { features, classes, sizes: (0..300).map(wave).collect() };
-        let start = Array1::from(vec![1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        let examples: Vec<_> =
+            (0..6).map(crate::decide::blend::likelihood::tests::examples).collect();
+        let start = Array1::from_shape_fn(SHARED + 6, |index| f64::from(index == 0));
         let problem = Problem {
             examples: &examples,
             log_shares: vec![-1.0, -2.0, -0.5],
-            own: 3,
+            level: Level::new(),
             example_weight: 1.0,
-            precision: prior_precision(&start, 2, 1.0),
+            precision: prior_precision(&start, 1.0),
             start,
         };
         let job = Job::default();
         let best = problem.minimise(&job).unwrap();
         assert!(best[1] > 1.0 && best[0].abs() < 0.4, "only the second feature tells: {best}");
         let loss = |at: &Array1<f64>| problem.slope(at, &job).unwrap().loss;
-        for (index, change) in (0..8).flat_map(|index| [(index, 0.02), (index, -0.02)]) {
+        for (index, change) in (0..best.len()).flat_map(|index| [(index, 0.02), (index, -0.02)]) {
             let mut moved = best.clone();
             moved[index] += change;
             assert!(loss(&moved) > loss(&best));

@@ -2,7 +2,7 @@
 //! weights are fitted on seeds that were hidden from those walks.
 //!
 //! A *run* turns seed sets into features, one table of nodes × classes at a time: `evidence` has
-//! the walks, and `votes` lets neighbours pass on what they conclude. The features go to a `Sink`.
+//! the walks, and `votes` lets neighbours pass on what they conclude. The features go to a `sink`.
 //! A run with hidden seeds records them at those seeds, and `fit` finds the weights. The run with
 //! all seeds adds each feature to the logits as it is made, so three tables serve any number of
 //! features. `effort` says how long and how often to run.
@@ -10,16 +10,17 @@
 mod effort;
 mod evidence;
 mod fit;
+mod likelihood;
 mod model;
 mod neighbours;
 mod number;
-mod reached;
+mod sink;
 mod table;
 mod votes;
 
 pub use number::Number;
 
-use ndarray::{Array2, Array3, Axis, concatenate};
+use ndarray::Array4;
 use rayon::prelude::*;
 
 use super::classify::check_priors;
@@ -27,17 +28,16 @@ use super::folds::Folds;
 use super::verdict::Verdict;
 use crate::error::Result;
 use crate::graph::{Graph, reach};
+use crate::kernel::strips::HEIGHT;
 use crate::kernel::{Plan, SeedSets, Settings, Tiling};
 use crate::refuse;
-use crate::runtime::{Job, memory};
-use effort::Effort;
-use fit::Examples;
-use model::{Feature, Model, Sink};
+use crate::runtime::Job;
+use effort::{Effort, LENGTHS};
+use likelihood::Examples;
+use model::{FEATURES, LAST_VOTE};
 use neighbours::Neighbours;
+use sink::Sink;
 use table::Table;
-
-/// Past this many steps, the far end of a path is below the range of f32.
-const SINGLE_PRECISION_STEPS: usize = 64;
 
 pub struct Blended<T> {
     pub verdict: Verdict<T>,
@@ -49,8 +49,8 @@ pub struct Tuning {
     pub lengths: Vec<usize>,
     pub diffusion_steps: usize,
     pub hidden_seeds: usize,
-    /// In the order of `model::Feature`, and then one for each of `lengths`.
-    pub weights: Vec<f64>,
+    /// By the name of their feature.
+    pub weights: Vec<(&'static str, f64)>,
 }
 
 /// `sets` has each class's seeds, and `priors` a positive number for each class.
@@ -63,15 +63,14 @@ pub fn classify<O: Number>(
     job: &Job,
 ) -> Result<Blended<O>> {
     check_priors(sets, priors)?;
-    let reached = reached::hops_on_walks(graph, sets, job)?;
-    let effort = Effort::new(graph, sets, &reached);
+    let hops = reach::hops_on_walks(graph, sets, job)?;
+    let effort = Effort::new(graph, sets, &hops);
     let folds = Folds::deal(graph, sets, effort.parts, random_state);
-    let shares = model::seed_shares(sets);
+    let (shares, volume) = (model::seed_shares(sets), graph.degrees().iter().sum());
     let settings = Settings { tiling: Tiling::Widest, ..settings };
-    let task = Task { graph, sets, priors, shares, reached, effort, folds, settings, job };
+    let task = Task { graph, sets, priors, shares, volume, hops, effort, folds, settings, job };
     if size_of::<O>() < size_of::<f64>()
         && Plan::<O>::suits(graph)
-        && task.effort.diffusion_steps <= SINGLE_PRECISION_STEPS
         && let Some(blended) = task.attempt::<O, O>()?
     {
         return Ok(blended);
@@ -90,8 +89,10 @@ struct Task<'a> {
     priors: &'a [f64],
     /// Each class's share of the seeds. The fit assumes these, whatever `priors` are.
     shares: Vec<f64>,
+    /// The sum of the degrees.
+    volume: f64,
     /// For each row, the hops from the nearest seed, or `NEVER` if no D-walk can visit it.
-    reached: Vec<u32>,
+    hops: Vec<u32>,
     effort: Effort,
     folds: Folds,
     settings: Settings,
@@ -109,9 +110,12 @@ struct Run<'a, T> {
 /// The tables of one run.
 struct Tables<T> {
     diffusion: Table<T>,
-    spare: [Table<T>; 2],
     /// Whether `diffusion` lost values to underflow.
     lossy: bool,
+    /// At the end of a run, the last vote, and the factor by which each class counts in it.
+    evidence: Table<T>,
+    factors: Vec<T>,
+    spare: Table<T>,
 }
 
 impl Task<'_> {
@@ -119,56 +123,63 @@ impl Task<'_> {
     fn attempt<T: Number, O: Number>(&self) -> Result<Option<Blended<O>>> {
         let Self { graph, sets, effort, job, .. } = self;
         let (rows, classes) = (graph.node_count(), sets.len());
-        let examples = effort.hidden_seeds(sets) * classes * Model::feature_count(effort);
+        let seeds: usize = sets.iter().map(Vec::len).sum();
+        let hidden = seeds.div_ceil(effort.parts).next_multiple_of(HEIGHT) * effort.folds;
         let reserved = Table::<T>::bytes(rows, classes)
             .saturating_mul(3)
             .saturating_add(Verdict::<T>::bytes(rows, 0) + rows * (8 + 4 * size_of::<T>()))
-            .saturating_add(2 * examples * size_of::<f64>());
+            .saturating_add(2 * hidden * classes * FEATURES.len() * size_of::<T>());
         // Refuses a job that cannot fit before any work is done.
-        Plan::<T>::new(graph, sets, &effort.lengths, self.settings, reserved)?;
-        job.expect((effort.steps() * classes.div_ceil(8)) as u64);
-
+        Plan::<T>::new(graph, sets, &LENGTHS, self.settings, reserved)?;
+        job.expect((effort.steps() * Table::<T>::plane_count(classes)) as u64);
         let run = Run::<T> { task: self, neighbours: Neighbours::new(self), reserved };
         let mut tables = run.tables()?;
         let Some(examples) = run.examples(&mut tables)? else { return Ok(None) };
-        let model = fit::fit(Model::start(effort, classes), &examples, sets, job)?;
-        if !effort.reuses_fold {
-            run.diffuse(sets, &mut tables)?;
-        }
-        let Tables { diffusion: mut evidence, spare: [mut scratch, mut logits], lossy } = tables;
-        logits.assign(None);
-        let mut rounds = effort.vote_rounds;
+        let Tables { mut diffusion, lossy, mut evidence, factors, spare: mut logits } = tables;
+        let (model, lossy) = rayon::join(
+            || fit::fit(self, &examples),
+            || match effort.reuses_fold {
+                true => Ok(lossy),
+                false => run.diffuse(sets, &mut diffusion, &mut evidence),
+            },
+        );
+        let (model, lossy) = (model?, lossy?);
+        logits.clear();
+        let sink = &mut Sink::Apply { model: &model, logits: &mut logits };
         if effort.reuses_fold {
-            // The fold left its last vote in `scratch`.
-            Sink::Apply { model: &model, logits: &mut logits }.take(
-                &run,
-                &scratch,
-                Feature::LastVote,
-            )?;
-            rounds = 1;
+            sink.take(&run, LAST_VOTE, &evidence, &factors)?;
         }
-        let mut sink = Sink::Apply { model: &model, logits: &mut logits };
-        if !run.observe(sets, &mut evidence, &mut scratch, lossy, rounds, &mut sink)? {
+        let Some(roles) = run.gather_evidence(sets, &mut evidence, &diffusion, lossy, sink)? else {
             return Ok(None);
+        };
+        let rounds = if effort.reuses_fold { 1 } else { effort.vote_rounds };
+        let factors = run.vote(rounds, &roles, &mut evidence, &mut diffusion, sink)?;
+        if !effort.reuses_fold {
+            sink.take(&run, LAST_VOTE, &evidence, &factors)?;
         }
-        drop(evidence);
+        drop(diffusion);
         model.finish(&run, &mut logits)?;
         let tuning = Tuning {
-            lengths: effort.lengths.clone(),
+            lengths: LENGTHS.into(),
             diffusion_steps: effort.diffusion_steps,
-            hidden_seeds: examples.classes.len(),
-            weights: model.weights,
+            hidden_seeds: examples.iter().map(|strip| strip.classes.len()).sum(),
+            weights: FEATURES.iter().map(|feature| feature.0).zip(model.weights).collect(),
         };
-        let verdict = self.decide(logits.reorder(graph.rows(), scratch, job)?)?;
-        Ok(Some(Blended { verdict: verdict.round(), tuning }))
+        Ok(Some(Blended { verdict: self.decide(logits, evidence)?.round(), tuning }))
     }
 
-    fn decide<T: Number>(&self, odds: Array2<T>) -> Result<Verdict<T>> {
+    /// The verdict takes the memory of `spare`.
+    fn decide<T: Number>(&self, odds: Table<T>, spare: Table<T>) -> Result<Verdict<T>> {
+        const AHEAD: usize = 16;
         let Self { graph, sets, priors, job, .. } = *self;
-        let steps = self.effort.diffusion_steps;
-        Verdict::label(graph, sets, priors, steps, odds, job, |node, odds: &[T], weights| {
-            weights.iter_mut().zip(odds).for_each(|(weight, &odds)| *weight = odds.into());
-            self.reached[graph.rows()[node] as usize] != reach::NEVER
+        let (steps, proba) = (self.effort.diffusion_steps, spare.recycle(graph.node_count()));
+        Verdict::label(graph, sets, priors, steps, proba, job, |node, _, weights| {
+            graph.rows().get(node + AHEAD).inspect(|&&later| odds.prefetch(later as usize));
+            let odds = weights.iter_mut().zip(odds.row(graph.rows()[node] as usize));
+            odds.fold(false, |is_reached, (weight, odds)| {
+                *weight = odds.into();
+                is_reached | (*weight > 0.0)
+            })
         })
     }
 }
@@ -176,33 +187,15 @@ impl Task<'_> {
 impl<T: Number> Run<'_, T> {
     fn tables(&self) -> Result<Tables<T>> {
         let table = || Table::new(self.task.graph.node_count(), self.task.sets.len());
-        Ok(Tables { diffusion: table()?, spare: [table()?, table()?], lossy: false })
-    }
-
-    /// Hands the features to `sink`, starting from the diffusion in `evidence` and leaving the
-    /// latest vote there. Returns false if underflow has spoilt one.
-    fn observe(
-        &self,
-        sets: &SeedSets,
-        evidence: &mut Table<T>,
-        scratch: &mut Table<T>,
-        lossy: bool,
-        rounds: usize,
-        sink: &mut Sink<T>,
-    ) -> Result<bool> {
-        if !self.add_betweenness(sets, evidence, sink)? {
-            return Ok(false);
-        }
-        let Some(roles) = self.compare_classes(sets, evidence, lossy)? else { return Ok(false) };
-        self.vote(rounds, &roles, evidence, scratch, sink)?;
-        Ok(true)
+        let (diffusion, evidence, spare) = (table()?, table()?, table()?);
+        Ok(Tables { diffusion, lossy: false, evidence, factors: Vec::new(), spare })
     }
 
     /// The features of the hidden seeds, each from a run that knew nothing of its fold.
-    fn examples(&self, tables: &mut Tables<T>) -> Result<Option<Examples>> {
-        let Task { effort, settings, sets, .. } = self.task;
+    fn examples(&self, tables: &mut Tables<T>) -> Result<Option<Vec<Examples<T>>>> {
+        let Task { effort, settings, .. } = self.task;
         // One small graph cannot keep several threads busy, and its tables cost little.
-        let is_small = self.reserved.saturating_mul(rayon::current_num_threads()) < 1 << 27;
+        let is_small = self.reserved.saturating_mul(effort.folds) < 1 << 27;
         let folds: Option<Vec<_>> = if effort.folds > 1 && is_small && settings.max_memory.is_none()
         {
             let fold = |fold| self.hold_out(fold, &mut self.tables()?);
@@ -210,35 +203,33 @@ impl<T: Number> Run<'_, T> {
         } else {
             (0..effort.folds).map(|fold| self.hold_out(fold, tables)).collect::<Result<_>>()?
         };
-        let Some(folds) = folds else { return Ok(None) };
-        let none = Array3::zeros((0, sets.len(), Model::feature_count(effort)));
-        let features: Vec<_> = folds.iter().map(|(_, features)| features).chain([&none]).collect();
-        let features: Vec<_> = features.iter().map(|features| features.view()).collect();
-        let hidden = || folds.iter().flat_map(|(hidden, _)| hidden);
-        Ok(Some(Examples {
-            features: concatenate(Axis(0), &features).expect("folds have the same features"),
-            classes: hidden().map(|seed| seed.1).collect(),
-            sizes: hidden().map(|seed| self.neighbours.sizes[seed.0 as usize].into()).collect(),
-        }))
+        Ok(folds.map(|folds| folds.into_iter().flatten().collect()))
     }
 
-    fn hold_out(&self, fold: usize, tables: &mut Tables<T>) -> Result<Option<HeldOut>> {
+    fn hold_out(&self, fold: usize, tables: &mut Tables<T>) -> Result<Option<Vec<Examples<T>>>> {
         let Task { folds, sets, effort, .. } = self.task;
+        let Tables { diffusion, lossy, evidence, factors, spare } = tables;
         let (kept, hidden) = folds.split(sets, fold);
-        self.diffuse(&kept, tables)?;
-        let Tables { diffusion, spare: [evidence, scratch], lossy } = tables;
-        evidence.assign(Some(diffusion));
-
-        let shape = (hidden.len(), sets.len(), Model::feature_count(effort));
-        let zeros = memory::zeros(shape.0 * shape.1 * shape.2)?;
-        let mut features = Array3::from_shape_vec(shape, zeros).expect("the shape fits");
         let rows: Vec<usize> = hidden.iter().map(|seed| seed.0 as usize).collect();
-        let mut sink = Sink::Record { rows: &rows, features: &mut features };
-        let trusted =
-            self.observe(&kept, evidence, scratch, *lossy, effort.vote_rounds, &mut sink)?;
-        Ok(trusted.then_some((hidden, features)))
+        let shape = (rows.len().div_ceil(HEIGHT), sets.len(), FEATURES.len(), HEIGHT);
+        let mut features = Array4::default(shape);
+        let sink = &mut Sink::Record { rows: &rows, features: &mut features };
+
+        *lossy = self.diffuse(&kept, diffusion, evidence)?;
+        let Some(roles) = self.gather_evidence(&kept, evidence, diffusion, *lossy, sink)? else {
+            return Ok(None);
+        };
+        *factors = self.vote(effort.vote_rounds, &roles, evidence, spare, sink)?;
+        sink.take(self, LAST_VOTE, evidence, factors)?;
+
+        let features = features.as_slice().expect("the array is row-major");
+        let features = features.as_chunks().0.as_chunks().0.chunks(sets.len());
+        let size = |seed: &(u32, usize)| self.neighbours.sizes[seed.0 as usize];
+        let strips = features.zip(hidden.chunks(HEIGHT)).map(|(features, seeds)| Examples {
+            features: features.to_vec(),
+            classes: seeds.iter().map(|seed| seed.1).collect(),
+            sizes: std::array::from_fn(|row| seeds.get(row).map(size).unwrap_or_default()),
+        });
+        Ok(Some(strips.collect()))
     }
 }
-
-/// The row and class of each hidden seed, and its features.
-type HeldOut = (Vec<(u32, usize)>, Array3<f64>);

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
@@ -11,14 +12,20 @@ use super::{Number, Task};
 use crate::error::Result;
 use crate::graph::Arcs;
 use crate::kernel::gather::Reader;
-use crate::kernel::lanes::{Finisher, RowWork, Vectors, prefetch};
+use crate::kernel::lanes::{Finisher, RowWork, Vectors, load, store};
+use crate::kernel::strips::HEIGHT;
+use crate::runtime::memory::prefetch;
+use crate::runtime::parts;
 
 /// How many rows ahead to fetch the output.
 const ROWS_AHEAD: usize = 24;
+/// Threads that shared the rows of a smaller plane would spend their time passing it around.
+const SHARED_ROWS: usize = 1 << 13;
+const SHARED_ARCS: usize = 1 << 17;
 
+/// Its values for each row are padded to whole strips.
 pub struct Neighbours<'a, T> {
     task: &'a Task<'a>,
-    sides: Vec<&'a Arcs>,
     /// The total weight of each row's arcs.
     pub degrees: Vec<T>,
     pub inverse_degrees: Vec<T>,
@@ -27,81 +34,96 @@ pub struct Neighbours<'a, T> {
     pub sizes: Vec<T>,
 }
 
+/// A new value is `gain` × the mean - `drag` × the value that it replaces, and never below 0.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub gain: f64,
+    pub drag: f64,
+}
+
 impl<'a, T: Number> Neighbours<'a, T> {
     pub fn new(task: &'a Task<'a>) -> Self {
-        let graph = task.graph;
-        let mut sides = vec![graph.outgoing(), graph.incoming()];
-        sides.truncate(if graph.is_symmetric() { 1 } else { 2 });
-        let incoming = sides.get(1).map(|arcs| arcs.row_weights());
-        let each_row = |value: &(dyn Fn(usize) -> f64 + Sync)| -> Vec<T> {
-            let rows = (0..graph.node_count()).into_par_iter().with_min_len(1 << 15);
-            rows.map(|row| T::round_from(value(row))).collect()
-        };
-        let degree =
-            |row: usize| graph.degrees()[row] + incoming.as_ref().map_or(0.0, |all| all[row]);
-        let arc_count = |row| sides.iter().map(|arcs| arcs.span(row).len()).sum::<usize>();
-
-        let mut sizes = each_row(&|row| 1.0 + arc_count(row) as f64);
-        T::ln_all(task.settings.level, &mut sizes);
-        let seeds: Vec<f64> =
-            task.sets.iter().flatten().map(|&row| sizes[row as usize].into()).collect();
+        const ROWS_PER_TASK: usize = 1 << 14;
+        let (graph, zero, one) = (task.graph, T::default(), T::round_from(1.0));
+        let size = |arcs: usize| T::round_from(1.0 + arcs as f64);
+        let arc_count = |row: usize| graph.sides().map(|arcs| arcs.span(row).len()).sum();
+        let seeds =
+            task.sets.iter().flatten().map(|&row| size(arc_count(row as usize)).ln().into());
+        let seeds: Vec<f64> = seeds.collect();
         let mean = seeds.iter().sum::<f64>() / seeds.len().max(1) as f64;
-        let least = seeds.iter().copied().fold(mean, f64::min);
-        let most = seeds.iter().copied().fold(mean, f64::max);
-        Self {
-            task,
-            degrees: each_row(&degree),
-            inverse_degrees: each_row(&|row| {
-                if degree(row) > 0.0 { degree(row).recip() } else { 0.0 }
-            }),
-            sizes: each_row(&|row| sizes[row].into().clamp(least, most) - mean),
-            sides,
-        }
+        let [least, most] = [f64::min, f64::max].map(|pick| seeds.iter().copied().fold(mean, pick));
+        let [mean, least, most] = [mean, least, most].map(T::round_from);
+
+        let incoming = graph.sides().nth(1).map(Arcs::row_weights);
+        let [mut degrees, mut inverse_degrees, mut sizes] =
+            [(); 3].map(|()| vec![zero; graph.node_count().next_multiple_of(HEIGHT)]);
+        let tasks = (
+            degrees.par_chunks_mut(ROWS_PER_TASK),
+            inverse_degrees.par_chunks_mut(ROWS_PER_TASK),
+            sizes.par_chunks_mut(ROWS_PER_TASK),
+        );
+        tasks.into_par_iter().enumerate().for_each(|(index, (degrees, inverses, sizes))| {
+            let rows = index * ROWS_PER_TASK..graph.node_count();
+            for (row, (degree, own)) in rows.zip(degrees.iter_mut().zip(&mut *sizes)) {
+                let more = incoming.as_ref().map_or(0.0, |incoming| incoming[row]);
+                (*degree, *own) =
+                    (T::round_from(graph.degrees()[row] + more), size(arc_count(row)));
+            }
+            dispatch!(task.settings.level, _ => {
+                for ((inverse, size), &degree) in inverses.iter_mut().zip(sizes).zip(&*degrees) {
+                    *inverse = if degree > zero { one / degree } else { zero };
+                    *size = size.ln().at_least(least).at_most(most) - mean;
+                }
+            });
+        });
+        Self { task, degrees, inverse_degrees, sizes }
     }
 
     /// The row and the weight of each neighbour.
     pub fn of(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.sides.iter().flat_map(move |arcs| {
+        self.task.graph.sides().flat_map(move |arcs| {
             arcs.span(row).map(move |arc| (arcs.targets()[arc] as usize, arcs.weight(arc)))
         })
     }
 
-    /// Sets `output` to the means of `input`, pushed away from what it held by `momentum`, and
-    /// never below 0. Returns whether any was too small to keep.
-    pub fn average(&self, input: &Table<T>, output: &mut Table<T>, momentum: f64) -> Result<bool> {
-        let Task { job, settings, .. } = self.task;
-        let vectors = Vectors { level: settings.level, lanes: input.lanes() };
-        let momentum = T::round_from(momentum);
-        let (tasks, mut rest) = (self.sides[0].tasks(), output.values_mut());
-        let split = |rows: &Range<usize>| {
-            (
-                rows.clone(),
-                rest.split_off_mut(..rows.len() * input.stride).expect("tasks cover rows"),
-            )
-        };
-        let parts: Vec<_> = tasks.iter().map(split).collect();
-        let average = |(rows, output)| {
-            job.check().map(|()| {
-                vectors.execute(Average { neighbours: self, input, rows, output, momentum })
-            })
-        };
-        let lossy = parts
-            .into_par_iter()
-            .with_max_len(1)
-            .map(average)
-            .try_reduce(|| false, |a, b| Ok(a | b));
-        job.advance(input.classes.div_ceil(8) as u64);
-        lossy
+    /// Calls `work(first class, plane, plane)` for each plane of two tables, and ORs the results.
+    /// Small planes go to a thread each; in a large one, `average` shares the rows.
+    pub fn each_plane(
+        &self,
+        [first, second]: [&mut Table<T>; 2],
+        work: impl Fn(usize, &mut [T], &mut [T]) -> Result<bool> + Sync,
+    ) -> Result<bool> {
+        let classes = (0..first.classes).step_by(first.lanes);
+        let planes = classes.zip(first.planes().zip(second.planes())).collect();
+        parts::fold(planes, !self.shares_rows(), |(class, (a, b))| work(class, a, b))
+    }
+
+    /// Takes one step from a plane of a table. Returns whether any value was too small to keep.
+    pub fn average(&self, input: &[T], output: &mut [T], step: Step) -> Result<bool> {
+        let Task { graph, job, settings, .. } = self.task;
+        let vectors = Vectors { level: settings.level, lanes: input.len() / self.degrees.len() };
+        let tasks = graph.outgoing().tasks();
+        let outputs = parts::cut(output, tasks.iter().map(|rows| rows.len() * vectors.lanes));
+        let parts = tasks.iter().cloned().zip(outputs).collect();
+        job.advance(1);
+        parts::fold(parts, self.shares_rows(), |(rows, output)| {
+            job.check()?;
+            Ok(vectors.execute(Average { neighbours: self, input, rows, output, step }))
+        })
+    }
+
+    fn shares_rows(&self) -> bool {
+        self.task.graph.node_count() > SHARED_ROWS || self.task.graph.arc_count() > SHARED_ARCS
     }
 }
 
 /// `output` has just these `rows`.
 struct Average<'a, T> {
     neighbours: &'a Neighbours<'a, T>,
-    input: &'a Table<T>,
+    input: &'a [T],
     rows: Range<usize>,
     output: &'a mut [T],
-    momentum: T,
+    step: Step,
 }
 
 impl<T: Number> RowWork<T> for Average<'_, T> {
@@ -109,57 +131,33 @@ impl<T: Number> RowWork<T> for Average<'_, T> {
 
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> bool {
-        let (sides, stride) = (&self.neighbours.sides[..], self.input.stride);
-        // Most rows are short, so the commonest shape gets a copy in which the outer loops vanish.
-        match (T::weights(sides[0]), sides) {
-            (None, &[arcs]) if stride == V::LEN => {
-                self.rows::<S, V, false, 1>(simd, [arcs], V::LEN)
-            }
-            (Some(_), &[arcs]) if stride == V::LEN => {
-                self.rows::<S, V, true, 1>(simd, [arcs], V::LEN)
-            }
-            (None, &[arcs]) => self.rows::<S, V, false, 1>(simd, [arcs], stride),
-            (Some(_), &[arcs]) => self.rows::<S, V, true, 1>(simd, [arcs], stride),
-            (None, _) => self.rows::<S, V, false, 2>(simd, [sides[0], sides[1]], stride),
-            (Some(_), _) => self.rows::<S, V, true, 2>(simd, [sides[0], sides[1]], stride),
+        match T::weights(self.neighbours.task.graph.outgoing()) {
+            Some(_) => self.rows::<S, V, true>(simd),
+            None => self.rows::<S, V, false>(simd),
         }
     }
 }
 
 impl<T: Number> Average<'_, T> {
     #[inline(always)]
-    fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool, const SIDES: usize>(
-        self,
-        simd: S,
-        sides: [&Arcs; SIDES],
-        stride: usize,
-    ) -> bool {
-        let Self { neighbours, input, rows, output, momentum } = self;
-        let readers: [Reader<T, WEIGHTED>; SIDES] = sides.map(
-            #[inline(always)]
-            |arcs| Reader::new(arcs, input.values(), stride),
-        );
-        let offsets = sides.map(|arcs| &arcs.offsets()[rows.start..=rows.end]);
-        let hubs = neighbours.task.graph.hub_count().saturating_sub(rows.start);
-        let mut finisher = Finisher::<V>::new(simd);
-        let rows = output.chunks_exact_mut(stride).zip(&neighbours.inverse_degrees[rows]);
-        for (slot, (output, &inverse_degree)) in rows.enumerate() {
-            for (tile, output) in output.chunks_exact_mut(V::LEN).enumerate() {
-                prefetch(output, ROWS_AHEAD * stride);
-                let mut sum = V::splat(simd, T::default());
-                for (reader, offsets) in readers.iter().zip(offsets) {
-                    let span = offsets[slot] as usize..offsets[slot + 1] as usize;
-                    let (reader, later) = (reader.at(tile * V::LEN), span.start + reader.ahead());
-                    sum += if slot < hubs {
-                        reader.hub_sum::<S, V>(simd, span, later)
-                    } else {
-                        reader.sum(simd, span, later)
-                    };
-                }
-                let mean = sum * inverse_degree;
-                let value = mean + (mean - V::from_slice(simd, output)) * momentum;
-                finisher.finish(value, T::round_from(1.0)).store_slice(output);
-            }
+    fn rows<S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>(self, simd: S) -> bool {
+        let Self { neighbours, input, rows, output, step } = self;
+        let (graph, inverses) = (neighbours.task.graph, &neighbours.inverse_degrees[rows.clone()]);
+        let (gain, mut finisher) = (T::round_from(step.gain), Finisher::<V>::new(simd));
+        for (side, arcs) in graph.sides().enumerate() {
+            // A second side adds to what the first has left.
+            let kept = T::round_from(if side == 0 { -step.drag } else { 1.0 });
+            let is_last = side == 1 || graph.is_symmetric();
+            Reader::<T, S, V, WEIGHTED>::new(simd, arcs, input, graph.hub_count()).each_sum(
+                rows.clone(),
+                #[inline(always)]
+                |slot, sum| {
+                    prefetch(output, (slot + ROWS_AHEAD) * V::LEN);
+                    let old = load::<S, V>(simd, output, slot);
+                    let value = sum * (inverses[slot] * gain) + old * kept;
+                    store(if is_last { finisher.finish(value) } else { value }, output, slot);
+                },
+            );
         }
         finisher.lossy_lanes() != 0
     }

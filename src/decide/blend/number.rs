@@ -1,39 +1,54 @@
-//! Logarithms and exponentials of whole slices. In f32 they are polynomials that vectorise, good
-//! to a few units in the last place; the system's, one value at a time, would dominate a run.
-
-use fearless_simd::{Level, dispatch};
+//! Logarithms and exponentials. In f32 they are polynomials that vectorise, good to a few units in
+//! the last place; the system's, one value at a time, would dominate a run.
 
 use crate::kernel::Real;
 
 /// The exponential of anything less is 0, which keeps subnormal numbers out of later steps.
-pub const LEAST_LOGIT: f64 = -50.0;
+const LEAST_LOGIT: f64 = -50.0;
 
 pub trait Number: Real {
+    const MAX: Self;
+
     /// For positive, normal values.
-    fn ln_all(level: Level, values: &mut [Self]);
+    fn ln(self) -> Self;
     /// For values that are at most 0.
-    fn exp_all(level: Level, values: &mut [Self]);
+    fn exp(self) -> Self;
+
+    /// Unlike `max`, one instruction, as it has no care for NaN.
+    #[inline(always)]
+    fn at_least(self, least: Self) -> Self {
+        if self > least { self } else { least }
+    }
+
+    #[inline(always)]
+    fn at_most(self, most: Self) -> Self {
+        if self < most { self } else { most }
+    }
 }
 
 impl Number for f64 {
-    fn ln_all(_: Level, values: &mut [f64]) {
-        values.iter_mut().for_each(|value| *value = value.ln());
+    const MAX: Self = f64::MAX;
+
+    fn ln(self) -> Self {
+        f64::ln(self)
     }
 
-    fn exp_all(_: Level, values: &mut [f64]) {
-        for value in values {
-            *value = if *value < LEAST_LOGIT { 0.0 } else { value.exp() };
-        }
+    fn exp(self) -> Self {
+        if self < LEAST_LOGIT { 0.0 } else { f64::exp(self) }
     }
 }
 
 impl Number for f32 {
-    fn ln_all(level: Level, values: &mut [f32]) {
-        dispatch!(level, _ => for value in values { *value = ln(*value) });
+    const MAX: Self = f32::MAX;
+
+    #[inline(always)]
+    fn ln(self) -> Self {
+        ln(self)
     }
 
-    fn exp_all(level: Level, values: &mut [f32]) {
-        dispatch!(level, _ => for value in values { *value = exp(*value) });
+    #[inline(always)]
+    fn exp(self) -> Self {
+        exp(self)
     }
 }
 
@@ -71,12 +86,8 @@ mod tests {
 
     #[test]
     fn polynomials_match_the_system() {
-        let logits: Vec<f32> = (0..50_000).map(|step| step as f32 / -1000.0).collect();
-        let mut powers = logits.clone();
-        f32::exp_all(Level::new(), &mut powers);
-        let mut logs: Vec<f32> = logits.iter().map(|logit| (logit + 25.0).exp()).collect();
-        f32::ln_all(Level::new(), &mut logs);
-        for ((logit, power), log) in logits.into_iter().zip(powers).zip(logs) {
+        for logit in (0..50_000).map(|step| step as f32 / -1000.0) {
+            let (power, log) = (exp(logit), ln((logit + 25.0).exp()));
             assert!((power / logit.exp() - 1.0).abs() < 3e-7 * (1.0 - logit), "exp {logit}");
             assert!((log - (logit + 25.0)).abs() < 3e-7 * (1.0 + log.abs()), "ln at {logit}");
         }

@@ -1,194 +1,183 @@
-//! A number for each row of the graph and each class, laid out for vectors.
+//! A number for each row of the graph and each class.
+//!
+//! The classes are cut into planes of one vector a row, so that averaging over neighbours reads no
+//! more than one plane at a time. All other work takes a strip of rows at a time, for every class.
 
-use std::ops::Range;
-
-use fearless_simd::dispatch;
-use ndarray::{Array2, ArrayViewMut2, s};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array2, ArrayViewMut2, ArrayViewMut3, Axis, s};
 use rayon::prelude::*;
 
 use super::Task;
 use crate::error::Result;
 use crate::kernel::Real;
-use crate::kernel::lanes::{ROW_BYTES, prefetch};
-use crate::runtime::{Job, memory};
+use crate::kernel::lanes::ROW_BYTES;
+use crate::kernel::strips::{HEIGHT, Strip, to_rows, to_strips};
+use crate::runtime::memory::{Aligned, LINE, prefetch};
 
-/// The values in a block, which should stay in the first-level cache through several loops.
-const BLOCK: usize = 1 << 12;
-/// With fewer blocks than this, waking another thread costs more than it saves.
-const BLOCKS_PER_TASK: usize = 8;
+/// With fewer values than this, waking another thread costs more than it saves.
+const TASK_VALUES: usize = 1 << 15;
+
+/// How each run of `HEIGHT` rows in a plane is laid out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Rows,
+    Strips,
+}
 
 pub struct Table<T> {
-    storage: Vec<T>,
-    /// The part of `storage` in use. It starts on a cache line.
-    used: Range<usize>,
+    /// Rows and classes are padded with finite values.
+    values: Aligned<T>,
+    layout: Layout,
+    plane_len: usize,
+    pub lanes: usize,
     pub classes: usize,
-    /// A row is padded to this many values, a whole number of vectors. The padding is finite.
-    pub stride: usize,
 }
 
 impl<T: Real> Table<T> {
     pub fn new(rows: usize, classes: usize) -> Result<Self> {
-        let storage: Vec<T> = memory::zeros(Self::bytes(rows, classes) / size_of::<T>())?;
-        let start = storage.as_ptr().addr().wrapping_neg() % ROW_BYTES[0] / size_of::<T>();
-        let stride = Self::stride(classes);
-        Ok(Self { storage, used: start..start + rows * stride, classes, stride })
+        let (values, lanes) = (Self::bytes(rows, classes) / size_of::<T>(), Self::lanes(classes));
+        let (values, plane_len) = (Aligned::zeros(values)?, rows.next_multiple_of(HEIGHT) * lanes);
+        Ok(Self { values, layout: Layout::Rows, plane_len, lanes, classes })
     }
 
     pub fn bytes(rows: usize, classes: usize) -> usize {
-        rows.saturating_mul(Self::stride(classes) * size_of::<T>()).saturating_add(ROW_BYTES[0])
+        let row_bytes = classes.next_multiple_of(Self::lanes(classes)) * size_of::<T>();
+        rows.next_multiple_of(HEIGHT).saturating_mul(row_bytes)
     }
 
-    fn stride(classes: usize) -> usize {
-        let narrow = ROW_BYTES[2] / size_of::<T>();
-        classes.next_multiple_of(if classes <= narrow { narrow } else { 2 * narrow })
+    pub fn plane_count(classes: usize) -> usize {
+        classes.div_ceil(Self::lanes(classes))
     }
 
-    /// The widest vector that divides a row.
-    pub fn lanes(&self) -> usize {
-        let widths = ROW_BYTES.into_iter().map(|bytes| bytes / size_of::<T>());
-        widths.filter(|&lanes| self.stride.is_multiple_of(lanes)).max().expect("rows are padded")
+    fn lanes(classes: usize) -> usize {
+        let fits = |bytes: &usize| bytes / size_of::<T>() >= classes;
+        ROW_BYTES.into_iter().rfind(fits).unwrap_or(LINE) / size_of::<T>()
     }
 
-    pub fn values(&self) -> &[T] {
-        &self.storage[self.used.clone()]
+    /// The planes, which from now on are taken to hold rows.
+    pub fn planes(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.layout = Layout::Rows;
+        self.values.chunks_exact_mut(self.plane_len)
     }
 
-    pub fn values_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.used.clone()]
+    /// Strips × classes × rows for each tile of `width` classes, a number that divides a plane or
+    /// covers it. From now on the table is taken to hold strips.
+    pub fn tiles(&mut self, width: usize) -> impl Iterator<Item = ArrayViewMut3<'_, T>> {
+        self.layout = Layout::Strips;
+        let Self { plane_len, lanes, classes, .. } = *self;
+        let planes = self.values.chunks_exact_mut(plane_len).zip((0..classes).step_by(lanes));
+        planes.flat_map(move |(plane, first)| {
+            let shape = (plane_len / lanes / HEIGHT, lanes, HEIGHT);
+            let plane = ArrayViewMut3::from_shape(shape, plane).expect("the shape fits");
+            let used = plane.slice_move(s![.., ..lanes.min(classes - first), ..]);
+            used.into_axis_chunks_iter_mut(Axis(1), width)
+        })
     }
 
-    /// With their padding.
-    pub fn rows(&self, rows: Range<usize>) -> &[T] {
-        &self.values()[rows.start * self.stride..rows.end * self.stride]
+    /// Makes it a table of zeros in strips.
+    pub fn clear(&mut self) {
+        self.layout = Layout::Strips;
+        self.values.par_chunks_mut(8 * TASK_VALUES).for_each(bytemuck::fill_zeroes);
     }
 
-    pub fn row(&self, row: usize) -> &[T] {
-        &self.values()[row * self.stride..][..self.classes]
+    /// A row's value for each class.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = T> {
+        (0..self.classes).map(move |class| self.values[self.place(row, class)])
     }
 
-    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
-        let Self { stride, classes, .. } = *self;
-        &mut self.values_mut()[row * stride..][..classes]
+    pub fn set(&mut self, row: usize, class: usize, value: T) {
+        let place = self.place(row, class);
+        self.values[place] = value;
     }
 
-    pub fn view_mut(&mut self) -> ArrayViewMut2<'_, T> {
-        let (shape, classes) = ((self.used.len() / self.stride, self.stride), self.classes);
-        let padded = ArrayViewMut2::from_shape(shape, self.values_mut()).expect("the shape fits");
-        padded.slice_move(s![.., ..classes])
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        for class in (0..self.classes).step_by(self.lanes) {
+            prefetch(&self.values, self.place(row, class));
+        }
     }
 
-    /// A value for each place in a row, with `padding` after the classes.
-    pub fn padded(&self, values: impl IntoIterator<Item = f64>, padding: f64) -> Vec<T> {
-        let padding = std::iter::repeat(padding);
-        values.into_iter().chain(padding).take(self.stride).map(T::round_from).collect()
+    #[inline(always)]
+    fn place(&self, row: usize, class: usize) -> usize {
+        debug_assert!(self.layout == Layout::Rows);
+        let (plane, lane) = (class >> self.lanes.trailing_zeros(), class & (self.lanes - 1));
+        plane * self.plane_len + row * self.lanes + lane
     }
 
-    /// Does `work(rows, values, stride)` on blocks of rows, and returns the results in order. The
-    /// blocks do not depend on the number of threads. An `#[inline(always)]` closure is compiled for
-    /// the chosen instructions, and apart for short rows, whose inner loops then vanish.
-    pub fn each_block<R: Send>(
+    /// Calls `work(result, first row, own strips, other's strips)` for each run of rows, and leaves
+    /// the own strips in this `layout`. Returns the results in order; how many rows share one does
+    /// not depend on the threads. `work` should be `#[inline(always)]`, to get the best vectors.
+    pub fn rewrite<R: Default + Send>(
         &mut self,
         task: &Task,
-        work: impl Fn(Range<usize>, &mut [T], usize) -> R + Sync,
+        other: Option<&Self>,
+        layout: Layout,
+        work: impl Fn(&mut R, usize, &mut [Strip<T>], &[Strip<T>]) + Sync,
     ) -> Result<Vec<R>> {
-        let (stride, rows) = (self.stride, BLOCK.div_ceil(self.stride));
-        let blocks = self.values_mut().par_chunks_mut(rows * stride).with_min_len(BLOCKS_PER_TASK);
-        let checked = |(index, block): (usize, &mut [T])| {
-            task.job.check()?;
-            let rows = index * rows..index * rows + block.len() / stride;
-            Ok(dispatch!(task.settings.level, _ => match stride {
-                4 => work(rows, block, 4),
-                8 => work(rows, block, 8),
-                16 => work(rows, block, 16),
-                _ => work(rows, block, stride),
-            }))
-        };
-        blocks.enumerate().map(checked).collect()
-    }
-
-    /// Sets each value to that of `other`, or else to 0.
-    pub fn assign(&mut self, other: Option<&Self>) {
-        const CHUNK: usize = BLOCK * BLOCKS_PER_TASK;
-        self.values_mut().par_chunks_mut(CHUNK).enumerate().for_each(
-            |(index, values)| match other {
-                Some(other) => {
-                    values.copy_from_slice(&other.values()[index * CHUNK..][..values.len()])
+        let Self { plane_len, lanes, classes, .. } = *self;
+        let (level, before) = (task.settings.level, std::mem::replace(&mut self.layout, layout));
+        let (width, run_len) = (classes.next_multiple_of(lanes), HEIGHT * lanes);
+        let runs_per_task = (TASK_VALUES / HEIGHT / width).max(4);
+        let planes = ArrayViewMut2::from_shape((width / lanes, plane_len), &mut self.values[..]);
+        let tasks = planes.expect("the shape fits");
+        let tasks = tasks.into_axis_chunks_iter_mut(Axis(1), runs_per_task * run_len);
+        let scratch = || vec![[T::default(); HEIGHT]; 2 * width];
+        let rewrite = |scratch: &mut Vec<Strip<T>>,
+                       (index, mut part): (usize, ArrayViewMut2<T>)| {
+            let ((own, others), mut result) = (scratch.split_at_mut(width), R::default());
+            let rows = part.outer_iter_mut().map(|plane| plane.into_slice());
+            let mut planes: Vec<_> = rows.map(|plane| plane.expect("planes are whole")).collect();
+            for start in (0..planes[0].len()).step_by(run_len) {
+                let first = index * runs_per_task * HEIGHT + start / lanes;
+                read(level, before, planes.iter().map(|plane| &plane[start..][..run_len]), own);
+                if let Some(Self { values, layout, .. }) = other {
+                    let planes = values.chunks_exact(plane_len);
+                    read(
+                        level,
+                        *layout,
+                        planes.map(|all| &all[first * lanes..][..run_len]),
+                        others,
+                    );
                 }
-                None => values.fill(T::default()),
-            },
-        );
-    }
-
-    /// The table whose row `i` is row `picks[i]`, without padding, in the memory of `spare`.
-    pub fn reorder(self, picks: &[u32], spare: Self, job: &Job) -> Result<Array2<T>> {
-        const AHEAD: usize = 16;
-        let (mut values, classes) = (spare.storage, self.classes);
-        values.truncate(picks.len() * classes);
-        let tasks = values.par_chunks_mut(BLOCK * classes).zip(picks.par_chunks(BLOCK));
-        tasks.try_for_each(|(values, picks)| {
-            for (index, row) in values.chunks_exact_mut(classes).enumerate() {
-                if let Some(&later) = picks.get(index + AHEAD) {
-                    prefetch(self.values(), later as usize * self.stride);
+                dispatch!(level, _ => work(&mut result, first, &mut own[..classes], others));
+                for (plane, strips) in planes.iter_mut().zip(own.chunks_exact(lanes)) {
+                    let run = &mut plane[start..][..run_len];
+                    match layout {
+                        Layout::Rows => to_rows(level, strips, run),
+                        Layout::Strips => run.copy_from_slice(strips.as_flattened()),
+                    }
                 }
-                row.copy_from_slice(self.row(picks[index] as usize));
             }
-            job.check()
-        })?;
-        drop(self);
-        values.shrink_to_fit();
-        Ok(Array2::from_shape_vec((picks.len(), classes), values).expect("the shape fits"))
+            task.job.check().map(|()| result)
+        };
+        tasks.into_par_iter().enumerate().map_init(scratch, rewrite).collect()
+    }
+
+    /// The table's memory, for `rows` × classes other values.
+    pub fn recycle(self, rows: usize) -> Array2<T> {
+        self.values.recycle(rows, self.classes)
     }
 }
 
-// Rows are short, so these loops take four values at a time with nothing before or after. In f64
-// the narrowest row has two.
-
-/// Sets each value of a padded row to `work(value, other)`.
-#[inline(always)]
-pub fn update<T: Real>(row: &mut [T], others: &[T], work: impl Fn(T, T) -> T) {
-    let others = &others[..row.len()];
-    let ((quads, rest), (other_quads, other_rest)) =
-        (row.as_chunks_mut::<4>(), others.as_chunks::<4>());
-    for (quad, others) in quads.iter_mut().zip(other_quads) {
-        *quad = std::array::from_fn(|lane| work(quad[lane], others[lane]));
-    }
-    if size_of::<T>() == size_of::<f64>() {
-        rest.iter_mut().zip(other_rest).for_each(|(value, &other)| *value = work(*value, other));
+/// Turns one run of rows from each plane into strips.
+fn read<'a, T: Real>(
+    level: Level,
+    layout: Layout,
+    runs: impl Iterator<Item = &'a [T]>,
+    mut strips: &mut [Strip<T>],
+) {
+    for run in runs {
+        let strips = strips.split_off_mut(..run.len() / HEIGHT).expect("each lane has a strip");
+        match layout {
+            Layout::Rows => to_strips(level, run, strips),
+            Layout::Strips => strips.as_flattened_mut().copy_from_slice(run),
+        }
     }
 }
 
-/// Combines `term(value, other)` over a padded row, for a `combine` that `start` leaves unchanged.
+/// The strip that starts at row `first`, of values that are padded to whole strips.
 #[inline(always)]
-pub fn reduce<T: Real>(
-    row: &[T],
-    others: &[T],
-    start: T,
-    term: impl Fn(T, T) -> T,
-    combine: impl Fn(T, T) -> T,
-) -> T {
-    let others = &others[..row.len()];
-    let ((quads, rest), (other_quads, other_rest)) =
-        (row.as_chunks::<4>(), others.as_chunks::<4>());
-    let mut partial = [start; 4];
-    for (quad, others) in quads.iter().zip(other_quads) {
-        partial =
-            std::array::from_fn(|lane| combine(partial[lane], term(quad[lane], others[lane])));
-    }
-    let mut all = combine(combine(partial[0], partial[2]), combine(partial[1], partial[3]));
-    if size_of::<T>() == size_of::<f64>() {
-        all = rest.iter().zip(other_rest).fold(all, |all, (&a, &b)| combine(all, term(a, b)));
-    }
-    all
-}
-
-#[inline(always)]
-pub fn dot<T: Real>(row: &[T], others: &[T]) -> T {
-    reduce(row, others, T::default(), |a, b| a * b, |a, b| a + b)
-}
-
-/// Subtracts a padded row's largest value from each, so that exponentials cannot overflow.
-#[inline(always)]
-pub fn lower_to_zero<T: Real>(row: &mut [T]) {
-    let largest = reduce(row, row, row[0], |a, _| a, |a, b| if a > b { a } else { b });
-    row.iter_mut().for_each(|value| *value -= largest);
+pub fn strip_at<V>(values: &[V], first: usize) -> &Strip<V> {
+    values[first..].first_chunk().expect("the values are padded")
 }

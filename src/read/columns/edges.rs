@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Choice, Columns, Picks};
-use crate::error::Result;
-use crate::read::fault::show;
+use crate::error::{Result, show};
 use crate::read::names::{EndsKind, Name, find_ends};
 use crate::read::weights::looks_like_time;
 use crate::refuse;

@@ -4,10 +4,9 @@
 mod edges;
 mod labels;
 
-use super::fault::show;
 use super::names::Name;
 use super::weights::looks_numeric;
-use crate::error::Result;
+use crate::error::{Result, show};
 use crate::refuse;
 
 pub struct Column {

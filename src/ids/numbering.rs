@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::ids::{ABSENT, Interner, Texts};
+use super::{ABSENT, Interner, Texts};
 use crate::error::Result;
 use crate::refuse;
 use crate::runtime::{Job, memory};

@@ -1,83 +1,13 @@
-//! Text ids, numbered in the order first seen, and kept in one block of memory.
+//! Text ids, numbered in the order first seen.
 
 use std::sync::OnceLock;
 
-use super::fault::show;
-use super::index::Index;
-use crate::error::Result;
+use super::Texts;
+use super::index::{ABSENT, Index};
+use crate::error::{Result, show};
 use crate::limits::MAX_NODES;
 use crate::refuse;
 use crate::runtime::Job;
-
-pub use super::index::ABSENT;
-
-/// Byte strings, end to end.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Texts {
-    bytes: Vec<u8>,
-    /// Text `i` is `bytes[offsets[i]..offsets[i + 1]]`.
-    offsets: Vec<u64>,
-}
-
-impl Default for Texts {
-    fn default() -> Self {
-        Self { bytes: Vec::new(), offsets: vec![0] }
-    }
-}
-
-impl Texts {
-    /// Checks arrays of unknown quality, down to each text being UTF-8.
-    pub fn from_parts(bytes: Vec<u8>, offsets: Vec<u64>) -> Result<Self> {
-        let is_sound = offsets.first() == Some(&0)
-            && offsets.last() == Some(&(bytes.len() as u64))
-            && offsets.is_sorted()
-            && str::from_utf8(&bytes)
-                .is_ok_and(|text| offsets.iter().all(|&at| text.is_char_boundary(at as usize)));
-        if !is_sound {
-            refuse!("the ids are corrupt: they must be UTF-8 text, with offsets that span it");
-        }
-        Ok(Self { bytes, offsets })
-    }
-
-    pub fn len(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    #[inline]
-    pub fn get(&self, position: usize) -> &[u8] {
-        &self.bytes[self.offsets[position] as usize..self.offsets[position + 1] as usize]
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        (0..self.len()).map(|position| self.get(position))
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    pub fn offsets(&self) -> &[u64] {
-        &self.offsets
-    }
-
-    #[inline]
-    pub fn push(&mut self, text: &[u8]) {
-        self.bytes.extend_from_slice(text);
-        self.offsets.push(self.bytes.len() as u64);
-    }
-}
-
-impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
-    fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
-        let mut all = Self::default();
-        texts.into_iter().for_each(|text| all.push(text.as_ref()));
-        all
-    }
-}
 
 /// A graph's ids. The table that finds them is made on first use, since many runs never ask.
 pub struct TextIds {
@@ -187,13 +117,5 @@ mod tests {
         assert_eq!(ids.find(bytes()).unwrap(), once);
         let strangers = ["x", "0\0", "a stranger with a long name"];
         assert_eq!(ids.find(strangers.iter().map(|id| id.as_bytes())).unwrap(), [ABSENT; 3]);
-    }
-
-    #[test]
-    fn corrupt_arrays_are_refused() {
-        for offsets in [vec![], vec![1, 3], vec![0, 2], vec![0, 9, 3], vec![0, 2, 3]] {
-            assert!(Texts::from_parts("aé".into(), offsets).is_err());
-        }
-        assert_eq!(Texts::from_parts("aé".into(), vec![0, 1, 3]).unwrap().get(1), "é".as_bytes());
     }
 }

@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
 
-use super::ids::Texts;
+use super::Texts;
 use crate::error::Result;
 use crate::runtime::memory;
 

@@ -1,0 +1,118 @@
+//! Many short texts in one block of memory.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::refuse;
+
+/// Byte strings, end to end.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texts {
+    bytes: Vec<u8>,
+    /// Text `i` is `bytes[offsets[i]..offsets[i + 1]]`.
+    offsets: Vec<u64>,
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), offsets: vec![0] }
+    }
+}
+
+impl Texts {
+    /// Checks arrays of unknown quality, down to each text being UTF-8.
+    pub fn from_parts(bytes: Vec<u8>, offsets: Vec<u64>) -> Result<Self> {
+        let is_sound = offsets.first() == Some(&0)
+            && offsets.last() == Some(&(bytes.len() as u64))
+            && offsets.is_sorted()
+            && str::from_utf8(&bytes)
+                .is_ok_and(|text| offsets.iter().all(|&at| text.is_char_boundary(at as usize)));
+        if !is_sound {
+            refuse!("the ids are corrupt: they must be UTF-8 text, with offsets that span it");
+        }
+        Ok(Self { bytes, offsets })
+    }
+
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, position: usize) -> &[u8] {
+        &self.bytes[self.span(position)]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.len()).map(|position| self.get(position))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn offsets(&self) -> &[u64] {
+        &self.offsets
+    }
+
+    pub fn into_parts(self) -> (Vec<u8>, Vec<u64>) {
+        (self.bytes, self.offsets)
+    }
+
+    #[inline]
+    pub fn span(&self, position: usize) -> Range<usize> {
+        self.offsets[position] as usize..self.offsets[position + 1] as usize
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+        self.offsets.push(self.bytes.len() as u64);
+    }
+
+    /// Refuses a position that is neither a text's nor -1.
+    pub fn check_picks(&self, positions: &[i64]) -> Result<()> {
+        match positions.iter().find(|position| !(-1..self.len() as i64).contains(position)) {
+            Some(position) => refuse!("there is no text number {position}"),
+            None => Ok(()),
+        }
+    }
+
+    /// The texts at these positions, and an empty one for each -1.
+    pub fn pick(&self, positions: &[i64]) -> Result<Self> {
+        self.check_picks(positions)?;
+        let span = |position: i64| if position == -1 { 0..0 } else { self.span(position as usize) };
+        let ends = positions.iter().scan(0, |end, &position| {
+            *end += span(position).len() as u64;
+            Some(*end)
+        });
+        let offsets: Vec<u64> = std::iter::once(0).chain(ends).collect();
+        let mut bytes = Vec::with_capacity(offsets[positions.len()] as usize);
+        positions.iter().for_each(|&position| bytes.extend_from_slice(&self.bytes[span(position)]));
+        Ok(Self { bytes, offsets })
+    }
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
+        let mut all = Self::default();
+        texts.into_iter().for_each(|text| all.push(text.as_ref()));
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corrupt_arrays_are_refused() {
+        for offsets in [vec![], vec![1, 3], vec![0, 2], vec![0, 9, 3], vec![0, 2, 3]] {
+            assert!(Texts::from_parts("aé".into(), offsets).is_err());
+        }
+        assert_eq!(Texts::from_parts("aé".into(), vec![0, 1, 3]).unwrap().get(1), "é".as_bytes());
+    }
+}
