@@ -39,6 +39,8 @@ FORMS = {
     "another order, one usual name": table("{c},{n}\n", "colour,node\n"),
     "padded title": "Report,\n,\ncustomer,segment\n" + CSV,
     "title with no blank line": "Report,\ncustomer,segment\n" + CSV,
+    "underlined": "customer,segment\n--------,-------\n" + CSV,
+    "units": "node,label\n[id],[text]\n" + CSV,
     "remarks": table("{n},{c},checked\n", "account,segment,Remarks\n"),
     "a header in a comment": table("{c}\t{n}\n", "# class\tnode\n"),
     "a comment as wide as the rows": table("{n} {c}\n", "#my labels\n"),

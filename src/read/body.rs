@@ -76,6 +76,25 @@ impl Body<'_> {
                     || above_codes(0) && above_codes(1))
     }
 
+    /// Whether the row has two words where all these rows have numbers, as a row of types does.
+    pub fn has_numbers_under_words(&self, row: &Row) -> bool {
+        let is_word = |cell: &str| !cell.is_empty() && !looks_numeric(cell);
+        !row.is_marked && [0, 1].into_iter().all(|at| is_word(row.cell(at)) && self.is_numeric(at))
+    }
+
+    /// Whether the first of these rows only underlines the row above, or gives its units.
+    pub fn starts_with_rule(&self) -> bool {
+        let Some((first, rest)) = self.below.split_first() else { return false };
+        let ornaments = first.cells.iter().filter(|cell| is_ornament(cell));
+        let is_like_it = |row: &Row| {
+            row.cells != first.cells
+                && row.cells.iter().zip(&first.cells).any(|(a, b)| is_ornament(a) && is_ornament(b))
+        };
+        ornaments.count() >= 2
+            && !first.cells.iter().any(|cell| looks_numeric(cell))
+            && !rest.iter().any(is_like_it)
+    }
+
     /// Whether the row is `,0,1` or `0,1,2`, which pandas writes for columns without names.
     pub fn is_numbered_by(&self, row: &Row) -> bool {
         let has_index = row.cell(0).is_empty();
@@ -85,6 +104,14 @@ impl Body<'_> {
             && numbers.zip(0..).all(|(number, expected)| number == Some(expected))
             && (has_index || is_text(0) && self.rows().nth(1).is_some())
     }
+}
+
+/// A line such as `---`, or a unit such as `[kg]`.
+fn is_ornament(cell: &str) -> bool {
+    let is_within = |open, close| cell.starts_with(open) && cell.ends_with(close);
+    is_within('[', ']')
+        || is_within('(', ')')
+        || !cell.is_empty() && cell.chars().all(|c| "-=:_–—".contains(c))
 }
 
 /// For a word, whether it starts with a capital and whether it has small letters.

@@ -126,8 +126,12 @@ fn check_first_row(
     match table.first_row {
         FirstRow::LikelyHeader => is_doubtful = ids.first_known(&ends.map(str::as_bytes)).is_some(),
         // Two words that no other edge touches may be names of columns.
-        FirstRow::LikelyData if choice.weight.is_none() && list.sources.len() > 3 => {
-            let is_word = |end: &str| end.chars().filter(|c| c.is_alphabetic()).count() > 2;
+        FirstRow::LikelyData if choice.weight.is_none() && list.sources.len() > 1 => {
+            // In a tiny file it means little that an id such as `user1` occurs only once.
+            let is_word = |end: &str| {
+                end.chars().filter(|c| c.is_alphabetic()).count() > 2
+                    && (list.sources.len() > 3 || !end.contains(char::is_numeric))
+            };
             let edges = || list.sources.iter().zip(&list.targets).map(|(&a, &b)| (a, b));
             if ends.into_iter().all(is_word)
                 && ends[0] != ends[1]

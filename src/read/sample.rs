@@ -173,6 +173,10 @@ pub fn find_dialect(
             && 2 * trial.score() > trial.plain_rows().count()
     };
     let chosen = match &trials[..] {
+        // A Markdown table has a pipe before its first cell.
+        [.., _, pipe] if pipe.is_even() && pipe.plain_rows().all(|row| row.cell(0).is_empty()) => {
+            pipe
+        }
         [tab, semicolon, comma, spaces, pipe] => {
             let best = trials.iter().map(Sample::score).max().unwrap_or(0);
             let explicit = [tab, semicolon, comma]

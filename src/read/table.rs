@@ -1,7 +1,7 @@
 //! A delimited file with its dialect, header and columns worked out, ready for its rows to be read.
 
 use super::TextOptions;
-use super::body::has_marked_ids;
+use super::body::{Body, has_marked_ids};
 use super::columns::{Choice, Column, Columns};
 use super::fault::{Fault, count_line_ends};
 use super::header::{Finder, FirstRow, Kind, Start, has_expected_names};
@@ -17,6 +17,8 @@ pub struct Table {
     pub first_row: FirstRow,
     /// The header, or else the first row of data.
     pub top: Row,
+    /// The cells of a line or of units under the header.
+    rule: Option<Vec<String>>,
     /// The first rows of data.
     pub body: Vec<Row>,
     kind: Kind,
@@ -45,9 +47,28 @@ impl Table {
         let title_count = sample.rows[..row].iter().filter(|row| !row.is_marked).count();
         let mut body = sample.rows;
         body.drain(..row);
-        let Some(top) = body.first().cloned() else { refuse!("the file has no rows") };
+        let Some(mut top) = body.first().cloned() else { refuse!("the file has no rows") };
+        let mut rule = None;
         if matches!(first_row, FirstRow::Header | FirstRow::LikelyHeader) {
             body.retain(|row| row.cells != top.cells);
+            let has_rule = Body { below: &body, top: &top, marked_width: None }.starts_with_rule();
+            if has_rule && first_row == FirstRow::Header {
+                top.end = body[0].end;
+                rule = Some(body.remove(0).cells);
+                body.retain(|row| Some(&row.cells) != rule.as_ref());
+            } else if let [second, rest @ ..] = &body[..]
+                && options.header.is_none()
+                && kind == Kind::Edges
+                && (Body { below: rest, top: second, marked_width: None })
+                    .has_numbers_under_words(second)
+            {
+                refuse!(
+                    "line {}: {} could be a second header or an edge; put '# ' before it, or say \
+                     --header to keep it",
+                    second.line,
+                    show(head[second.start..second.end].trim_ascii())
+                );
+            }
             // R's `write.table` quotes its row names, and gives them no column name.
             let has_row_name = |row: &Row| row.width == top.width + 1 && text[row.start] == b'"';
             let has_row_names = !body.is_empty() && body.iter().all(has_row_name);
@@ -70,6 +91,7 @@ impl Table {
             columns,
             first_row,
             top,
+            rule,
             body,
             kind,
             width,
@@ -104,7 +126,11 @@ impl Table {
             separator: self.dialect.separator,
             least,
             width: self.width,
-            header: skip_top.then(|| self.top.cells.clone()),
+            headers: skip_top
+                .then(|| self.top.cells.clone())
+                .into_iter()
+                .chain(self.rule.clone())
+                .collect(),
             numeric: chosen
                 .filter(|&column| column > 0 && self.columns.is_numeric(column))
                 .collect(),
@@ -138,8 +164,8 @@ pub struct Shape {
     separator: u8,
     least: usize,
     width: usize,
-    /// Joined files repeat it.
-    header: Option<Vec<String>>,
+    /// Joined files repeat these.
+    headers: Vec<Vec<String>>,
     numeric: Vec<usize>,
 }
 
@@ -148,7 +174,7 @@ impl Shape {
     #[inline(always)]
     pub fn advance(&self, rows: &mut Rows) -> std::result::Result<bool, Fault> {
         while rows.advance()? {
-            let is_header = self.header.as_ref().is_some_and(|header| {
+            let is_header = self.headers.iter().any(|header| {
                 header[0].as_bytes().first() == rows.cells[0].first()
                     && header.iter().map(String::as_bytes).eq(rows.cells.iter().copied())
             });
