@@ -1,5 +1,8 @@
 //! The stated limits. `docs/limits.md` lists them for users.
 
+use crate::error::Result;
+use crate::refuse;
+
 pub const MAX_NODES: usize = 2_000_000_000;
 pub const MAX_LENGTH: usize = 100_000;
 /// The most walks that an explanation lists for a class.
@@ -12,3 +15,10 @@ pub const MAX_LINE_BYTES: usize = 16_000_000;
 /// A Matrix Market header may claim this many nodes, or more if it has the entries to go with them.
 pub const UNQUESTIONED_NODES: usize = 10_000_000;
 pub const MAX_NODES_PER_ENTRY: usize = 100;
+
+pub fn check_length(length: usize) -> Result<()> {
+    if !(2..=MAX_LENGTH).contains(&length) {
+        refuse!("length must be from 2 to {MAX_LENGTH}, not {length}");
+    }
+    Ok(())
+}

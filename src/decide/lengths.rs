@@ -1,18 +1,20 @@
-//! What the published rule says about some nodes at each of several lengths, from one lattice.
+//! What the published rule says about some nodes at each of several lengths, from one pass.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Mutex;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use super::classify::check_priors;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::kernel::{Plan, Real, SeedSets, Settings};
+use crate::kernel::{Plan, Probe, Reading, Real, SeedSets, Settings};
 use crate::refuse;
 use crate::runtime::Job;
 
-/// The class of each of `nodes` at each of the ascending `lengths`, or -1 where no walk visits it;
-/// and each class's Z at each length.
+/// For each length: the class of each node, or -1 where no walk visits it, and each class's Z.
+pub type Choices = (Array2<i32>, Vec<Vec<f64>>);
+
+/// The lengths must ascend.
 pub fn choices<T: Real>(
     graph: &Graph,
     sets: &SeedSets,
@@ -21,7 +23,7 @@ pub fn choices<T: Real>(
     lengths: &[usize],
     settings: Settings,
     job: &Job,
-) -> Result<(Array2<i32>, Vec<Vec<f64>>)> {
+) -> Result<Choices> {
     check_priors(sets, priors)?;
     let row = |&node: &i64| graph.rows().get(node as usize).map(|&row| row as usize);
     let Some(rows) = nodes.iter().map(row).collect::<Option<Vec<_>>>() else {
@@ -30,37 +32,38 @@ pub fn choices<T: Real>(
     if lengths.is_empty() || !lengths.is_sorted_by(|a, b| a < b) {
         refuse!("lengths must ascend");
     }
-    let double = size_of::<T>() == size_of::<f64>();
-    if !Plan::<T>::suits(graph) {
-        return choices::<f64>(graph, sets, priors, nodes, lengths, settings, job);
-    }
-
-    let leaders = Array2::from_shape_simple_fn((lengths.len(), rows.len()), AtomicU64::default);
-    let plan = Plan::<T>::new(graph, sets, lengths, settings, 12 * leaders.len())?;
-    let mut returned = Array2::zeros((lengths.len(), sets.len()));
-    let tiles = returned.axis_chunks_iter_mut(Axis(1), plan.tile_width());
-    let columns = plan.run(job, tiles, |returned, visits| {
-        let index = lengths.partition_point(|&length| length < visits.length);
-        returned
-            .row_mut(index)
-            .iter_mut()
-            .zip(&visits.columns)
-            .for_each(|(z, column)| *z = column.returned);
-        let leaders = leaders.row(index);
-        for (&row, leader) in rows.iter().zip(leaders) {
-            let scores = visits.row(row).zip(&visits.columns).zip(visits.first..);
-            let ranks = scores.map(|((visits, column), class)| {
-                rank(visits.into() * column.scale * priors[class], class)
-            });
-            leader.fetch_max(ranks.max().unwrap_or(0), Relaxed);
+    let probe = Probe { graph, rows: &rows, lengths };
+    if Plan::<T>::suits(graph) {
+        let (found, is_doubtful) = attempt::<T>(&probe, sets, priors, settings, job)?;
+        if !is_doubtful || size_of::<T>() == size_of::<f64>() {
+            return Ok(found);
         }
-        job.check()
-    })?;
-    if !double && columns.iter().any(|column| column.lost || column.doubt > 0.0) {
-        return choices::<f64>(graph, sets, priors, nodes, lengths, settings, job);
     }
-    let classes = leaders.map(|leader| !(leader.load(Relaxed) as u32) as i32);
-    Ok((classes, returned.outer_iter().map(|row| row.to_vec()).collect()))
+    Ok(attempt::<f64>(&probe, sets, priors, settings, job)?.0)
+}
+
+/// Also returns whether anything was lost to underflow.
+fn attempt<T: Real>(
+    probe: &Probe,
+    sets: &SeedSets,
+    priors: &[f64],
+    settings: Settings,
+    job: &Job,
+) -> Result<(Choices, bool)> {
+    let leaders = Array2::<u64>::zeros((probe.lengths.len(), probe.rows.len()));
+    let reserved = 12 * leaders.len();
+    let found = Mutex::new((leaders, vec![vec![0.0; sets.len()]; probe.lengths.len()], false));
+    probe.run::<T>(sets, settings, reserved, job, |Reading { set, length, totals, visits }| {
+        let (leaders, returned, is_doubtful) =
+            &mut *found.lock().expect("no thread panics with it");
+        for (leader, visits) in leaders.row_mut(length).iter_mut().zip(visits) {
+            *leader = rank(visits * totals.scale * priors[set], set).max(*leader);
+        }
+        returned[length][set] = totals.returned;
+        *is_doubtful |= totals.lost || totals.doubt > 0.0;
+    })?;
+    let (leaders, returned, is_doubtful) = found.into_inner().expect("no thread panics with it");
+    Ok(((leaders.mapv(|leader| !(leader as u32) as i32), returned), is_doubtful))
 }
 
 /// A number that is larger for a higher score and, among scores equal to six digits, for an earlier

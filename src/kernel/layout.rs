@@ -26,6 +26,41 @@ pub enum Tiling {
     Narrowest,
 }
 
+/// What the size of a tile depends on, besides the width of its rows.
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    pub graph: &'a Graph,
+    value_bytes: usize,
+    /// What the caller keeps for each set.
+    column_bytes: usize,
+    /// The planes in a layer.
+    sides: usize,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of<T>(graph: &'a Graph, column_bytes: usize) -> Self {
+        Self { graph, value_bytes: size_of::<T>(), column_bytes, sides: graph.sides().count() }
+    }
+
+    /// The number of sets in a tile.
+    pub fn tile_width(self, row_bytes: usize) -> usize {
+        row_bytes / self.value_bytes * self.sides / 2
+    }
+
+    /// The narrowest rows that hold this many columns, or else the widest.
+    pub fn fitted_row_bytes(self, columns: usize) -> usize {
+        ROW_BYTES
+            .into_iter()
+            .rfind(|&bytes| self.tile_width(bytes) >= columns)
+            .unwrap_or(ROW_BYTES[0])
+    }
+
+    /// A plane may also list a quarter of its rows.
+    fn plane_bytes(self, row_bytes: usize) -> usize {
+        self.graph.node_count() * (row_bytes + 1)
+    }
+}
+
 pub struct Layout {
     pub row_bytes: usize,
     pub workers: usize,
@@ -35,8 +70,8 @@ pub struct Layout {
 
 impl Layout {
     /// The fastest layout that takes at most `budget` bytes, or else the leanest.
-    pub fn choose<T>(
-        graph: &Graph,
+    pub fn choose(
+        shape: Shape,
         set_count: usize,
         lengths: &[usize],
         tiling: Tiling,
@@ -45,18 +80,18 @@ impl Layout {
         let threads = rayon::current_num_threads();
         let (columns, tiles_per_worker) = match tiling {
             Tiling::Narrowest => (1, TILES_PER_WORKER),
-            Tiling::Fastest if is_worth_splitting(graph) => (set_count.div_ceil(threads), 1),
+            Tiling::Fastest if is_worth_splitting(shape.graph) => (set_count.div_ceil(threads), 1),
             Tiling::Fastest | Tiling::Widest => (set_count, TILES_PER_WORKER),
         };
-        let widest = fitted_row_bytes::<T>(graph, columns);
-        let tiles = |row_bytes| set_count.div_ceil(tile_width::<T>(graph, row_bytes));
+        let widest = shape.fitted_row_bytes(columns);
+        let tiles = |row_bytes| set_count.div_ceil(shape.tile_width(row_bytes));
         let one_worker = |row_bytes| {
             let whole = Self { row_bytes, workers: 1, runs: vec![Storage::whole(lengths)] };
-            let Some(excess) = whole.bytes(graph).checked_sub(budget).filter(|&excess| excess > 0)
+            let Some(excess) = whole.bytes(shape).checked_sub(budget).filter(|&excess| excess > 0)
             else {
                 return whole;
             };
-            let layer_bytes = (graph.sides().count() * plane_bytes(graph, row_bytes)).max(1);
+            let layer_bytes = (shape.sides * shape.plane_bytes(row_bytes)).max(1);
             let layers = whole.runs[0].peak.saturating_sub(excess.div_ceil(layer_bytes));
             Self {
                 runs: lengths.iter().map(|&length| Storage::within(length, layers)).collect(),
@@ -65,24 +100,26 @@ impl Layout {
         };
         let widths = ROW_BYTES.into_iter().zip(STEP_COSTS).filter(|&(bytes, _)| bytes <= widest);
         let fitting = widths.map(|(bytes, cost)| (one_worker(bytes), tiles(bytes) * cost));
-        let fitting = fitting.filter(|(layout, _)| layout.bytes(graph) <= budget);
+        let fitting = fitting.filter(|(layout, _)| layout.bytes(shape) <= budget);
         let Some((fastest, _)) = fitting.min_by_key(|(layout, cost)| cost * layout.steps(lengths))
         else {
             return one_worker(ROW_BYTES[ROW_BYTES.len() - 1]);
         };
         let useful = threads.min(tiles(fastest.row_bytes) / tiles_per_worker);
-        Self { workers: useful.min(budget / fastest.bytes(graph).max(1)).max(1), ..fastest }
+        Self { workers: useful.min(budget / fastest.bytes(shape).max(1)).max(1), ..fastest }
     }
 
-    pub fn bytes(&self, graph: &Graph) -> usize {
-        let planes = self.plane_count(graph).saturating_mul(plane_bytes(graph, self.row_bytes));
+    pub fn bytes(&self, shape: Shape) -> usize {
+        let graph = shape.graph;
+        let planes = self.plane_count(shape).saturating_mul(shape.plane_bytes(self.row_bytes));
         let scratch = graph.node_count() * SCRATCH_BYTES + graph.hub_count() * size_of::<HubSum>();
-        planes.saturating_add(scratch).saturating_mul(self.workers)
+        let kept = shape.tile_width(self.row_bytes) * shape.column_bytes;
+        planes.saturating_add(scratch + kept).saturating_mul(self.workers)
     }
 
     /// A worker's layers, and one plane for the visits.
-    pub fn plane_count(&self, graph: &Graph) -> usize {
-        self.runs.iter().map(|run| run.peak).max().unwrap_or(0) * graph.sides().count() + 1
+    pub fn plane_count(&self, shape: Shape) -> usize {
+        self.runs.iter().map(|run| run.peak).max().unwrap_or(0) * shape.sides + 1
     }
 
     /// Each run's storage, with the lengths that it reports at.
@@ -128,20 +165,4 @@ pub fn stay_local(graph: &Graph, sets: &[Vec<u32>], length: usize) -> bool {
     };
     let sample = sets.iter().step_by(sets.len().div_ceil(SAMPLES).max(1));
     2 * sample.clone().filter(&mut is_local).count() > sample.count()
-}
-
-/// The number of sets in a tile.
-pub fn tile_width<T>(graph: &Graph, row_bytes: usize) -> usize {
-    row_bytes / size_of::<T>() * graph.sides().count() / 2
-}
-
-/// The narrowest rows that hold this many columns, or else the widest.
-pub fn fitted_row_bytes<T>(graph: &Graph, columns: usize) -> usize {
-    let fits = |&bytes: &usize| tile_width::<T>(graph, bytes) >= columns;
-    ROW_BYTES.into_iter().rfind(fits).unwrap_or(ROW_BYTES[0])
-}
-
-/// A plane may also list a quarter of its rows.
-fn plane_bytes(graph: &Graph, row_bytes: usize) -> usize {
-    graph.node_count() * (row_bytes + 1)
 }

@@ -13,7 +13,8 @@
 //!
 //! `plan` cuts the sets into tiles, as `layout` finds best. `lattice` takes one tile through the layers,
 //! by `push` while they are sparse and by `pull` after that. `visits` is what it hands over.
-//! `trace` takes the same steps from a single node, to explain its betweenness.
+//! `probe` takes the same steps for the sake of a few rows, and `trace` takes them from a single
+//! node, to explain its betweenness.
 
 mod betweenness;
 mod fill;
@@ -24,6 +25,7 @@ mod layers;
 mod layout;
 mod plan;
 mod plane;
+mod probe;
 mod pull;
 mod push;
 mod seeds;
@@ -38,6 +40,7 @@ pub use fill::{Fill, fill_columns};
 pub use lanes::{Real, instruction_set, instruction_sets};
 pub use layout::{Tiling, stay_local};
 pub use plan::{Plan, Settings};
+pub use probe::{Probe, Reading};
 pub use seeds::SeedSets;
 pub use trace::{Traffic, trace};
 pub use visits::{Column, Visits};

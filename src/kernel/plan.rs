@@ -8,14 +8,13 @@ use rayon::prelude::*;
 use super::lanes::{Real, Vectors};
 use super::lattice;
 use super::layers::Layers;
-use super::layout::{Layout, Tiling, fitted_row_bytes, tile_width};
+use super::layout::{Layout, Shape, Tiling};
 use super::plane::{Arena, Plane};
 use super::seeds::SeedSets;
 use super::visits::{Column, Visits};
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::limits::MAX_LENGTH;
-use crate::refuse;
+use crate::limits::check_length;
 use crate::runtime::{Job, memory};
 
 #[derive(Clone, Copy)]
@@ -31,6 +30,7 @@ pub struct Plan<'a, T> {
     sets: &'a SeedSets,
     lengths: &'a [usize],
     level: Level,
+    shape: Shape<'a>,
     layout: Layout,
 }
 
@@ -49,36 +49,58 @@ impl<'a, T: Real> Plan<'a, T> {
         settings: Settings,
         reserved: usize,
     ) -> Result<Self> {
-        assert!(Self::suits(graph) && !lengths.is_empty() && lengths.is_sorted_by(|a, b| a < b));
-        if let Some(length) = lengths.iter().find(|length| !(2..=MAX_LENGTH).contains(length)) {
-            refuse!("length must be from 2 to {MAX_LENGTH}, not {length}");
-        }
+        assert!(!lengths.is_empty() && lengths.is_sorted_by(|a, b| a < b));
+        lengths.iter().copied().try_for_each(check_length)?;
+        Self::fit(Shape::of::<T>(graph, 0), sets, lengths, settings, reserved)
+    }
+
+    /// Plans for a caller that takes the steps itself, with two layers at a time, and keeps
+    /// `column_bytes` for each set of a tile.
+    pub(super) fn stepwise(
+        graph: &'a Graph,
+        sets: &'a SeedSets,
+        settings: Settings,
+        reserved: usize,
+        column_bytes: usize,
+    ) -> Result<Self> {
+        Self::fit(Shape::of::<T>(graph, column_bytes), sets, &[2], settings, reserved)
+    }
+
+    fn fit(
+        shape: Shape<'a>,
+        sets: &'a SeedSets,
+        lengths: &'a [usize],
+        settings: Settings,
+        reserved: usize,
+    ) -> Result<Self> {
+        let graph = shape.graph;
+        assert!(Self::suits(graph));
         let shared = graph.node_count() * size_of::<T>()
             + sets.iter().map(|set| 4 * set.len()).sum::<usize>();
         let widening = if size_of::<T>() == size_of::<f64>() { graph.widening_bytes() } else { 0 };
         let fixed = reserved.saturating_add(shared + widening);
         let within = |budget: usize| {
             let budget = budget.saturating_sub(fixed);
-            Layout::choose::<T>(graph, sets.len(), lengths, settings.tiling, budget)
+            Layout::choose(shape, sets.len(), lengths, settings.tiling, budget)
         };
         let budget = memory::budget(
             settings.max_memory,
-            within(usize::MAX).bytes(graph).saturating_add(fixed),
+            within(usize::MAX).bytes(shape).saturating_add(fixed),
         );
         let layout = within(budget);
-        let needed = layout.bytes(graph).saturating_add(fixed);
+        let needed = layout.bytes(shape).saturating_add(fixed);
         memory::require_within(needed, budget, settings.max_memory, "this job")?;
 
         let inverse =
             |&degree: &f64| T::round_from(if degree > 0.0 { degree.recip() } else { 0.0 });
         let inverse_degrees =
             graph.degrees().par_iter().with_min_len(1 << 16).map(inverse).collect();
-        Ok(Self { graph, inverse_degrees, sets, lengths, level: settings.level, layout })
+        Ok(Self { graph, inverse_degrees, sets, lengths, level: settings.level, shape, layout })
     }
 
     /// The number of sets in each tile but the last.
     pub fn tile_width(&self) -> usize {
-        tile_width::<T>(self.graph, self.layout.row_bytes)
+        self.shape.tile_width(self.layout.row_bytes)
     }
 
     /// Calls `consume(state, visits)` for each tile at each length, where `states` has one item for
@@ -89,59 +111,59 @@ impl<'a, T: Real> Plan<'a, T> {
         states: impl Iterator<Item = S> + Send,
         consume: impl Fn(&mut S, &Visits<T>) -> Result<()> + Sync,
     ) -> Result<Vec<Column>> {
-        let (graph, width) = (self.graph, self.tile_width());
-        let runs = || self.layout.runs(self.lengths);
-        let steps: usize = runs().map(|(_, lengths)| lengths[lengths.len() - 1]).sum();
-        job.expect((steps * self.sets.len().div_ceil(width)) as u64);
-
+        let (graph, runs) = (self.graph, || self.layout.runs(self.lengths));
+        let steps = runs().map(|(_, lengths)| lengths[lengths.len() - 1]).sum();
         let mut totals = vec![Column::default(); self.sets.len()];
-        let tiles = Mutex::new(
-            self.sets.chunks(width).zip(totals.chunks_mut(width)).zip(states).enumerate(),
-        );
-        let next_tile = || tiles.lock().expect("no worker panics with the lock").next();
-        (0..self.layout.workers).into_par_iter().with_max_len(1).try_for_each(|_| {
-            let lanes = self.layout.row_bytes / size_of::<T>();
-            let planes = self.layout.plane_count(graph);
-            let mut arena = Arena::new(planes, graph.node_count() * lanes)?;
-            let mut layers = Layers::new(self, arena.planes(graph.node_count(), lanes), job);
-            while let Some((index, ((sets, totals), mut state))) = next_tile() {
-                layers.begin(sets);
-                for (storage, lengths) in runs() {
-                    let report = |layers: &Layers<T>,
-                                  length,
-                                  plane: &Plane<T>,
-                                  returned: Vec<f64>| {
-                        for (column, (total, returned)) in
-                            totals.iter_mut().zip(returned).enumerate()
-                        {
-                            *total =
-                                Column::new::<T>(graph, length, returned, layers.is_lossy(column));
-                        }
-                        let visits = Visits {
-                            length,
-                            first: index * width,
-                            columns: totals.to_vec(),
-                            values: plane.values,
-                            rows: &plane.rows,
-                            vectors: self.vectors(sets.len()),
-                            mirrored: graph.is_symmetric(),
-                        };
-                        consume(&mut state, &visits)
-                    };
-                    lattice::run(&mut layers, lengths, storage, job, report)?;
+        let states = totals.chunks_mut(self.tile_width()).zip(states);
+        self.each_tile(job, steps, states, |layers, _, (totals, mut state)| {
+            let mut report = |layers: &Layers<T>, length, plane: &Plane<T>, returned: Vec<f64>| {
+                for (column, (total, returned)) in totals.iter_mut().zip(returned).enumerate() {
+                    *total = Column::new::<T>(graph, length, returned, layers.is_lossy(column));
                 }
-            }
-            Result::Ok(())
+                let visits = Visits {
+                    length,
+                    columns: totals.to_vec(),
+                    values: plane.values,
+                    rows: &plane.rows,
+                    vectors: self.vectors(totals.len()),
+                    mirrored: graph.is_symmetric(),
+                };
+                consume(&mut state, &visits)
+            };
+            runs().try_for_each(|(storage, lengths)| {
+                lattice::run(layers, lengths, storage, job, &mut report)
+            })
         })?;
         Ok(totals)
     }
 
+    /// Calls `work(layers, index of the first set, state)` for each tile, which takes `steps`.
+    pub(super) fn each_tile<S: Send>(
+        &self,
+        job: &Job,
+        steps: usize,
+        states: impl Iterator<Item = S> + Send,
+        work: impl Fn(&mut Layers<T>, usize, S) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let (rows, width) = (self.graph.node_count(), self.tile_width());
+        job.expect((steps * self.sets.len().div_ceil(width)) as u64);
+        let tiles = Mutex::new(self.sets.chunks(width).zip(states).enumerate());
+        let next_tile = || tiles.lock().expect("no worker panics with the lock").next();
+        (0..self.layout.workers).into_par_iter().with_max_len(1).try_for_each(|_| {
+            let lanes = self.layout.row_bytes / size_of::<T>();
+            let mut arena = Arena::new(self.layout.plane_count(self.shape), rows * lanes)?;
+            let mut layers = Layers::new(self, arena.planes(rows, lanes), job);
+            while let Some((index, (sets, state))) = next_tile() {
+                layers.begin(sets);
+                work(&mut layers, index * width, state)?;
+            }
+            Ok(())
+        })
+    }
+
     /// The narrowest vectors that hold this many columns.
     pub(super) fn vectors(&self, columns: usize) -> Vectors {
-        Vectors {
-            level: self.level,
-            lanes: fitted_row_bytes::<T>(self.graph, columns) / size_of::<T>(),
-        }
+        Vectors { level: self.level, lanes: self.shape.fitted_row_bytes(columns) / size_of::<T>() }
     }
 
     pub(super) fn threads_per_worker(&self) -> usize {

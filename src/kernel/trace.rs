@@ -52,7 +52,7 @@ pub fn trace(
     let seed_bytes = sets.iter().map(Vec::len).sum::<usize>() * size_of::<f64>();
     let reserved = seed_bytes * (2 + 2 * sides);
     let settings = Settings { tiling: Tiling::Widest, ..settings };
-    let mut plan = Plan::<f64>::new(graph, &origins, &[2], settings, reserved)?;
+    let mut plan = Plan::<f64>::stepwise(graph, &origins, settings, reserved, 0)?;
     if plan.tile_width() < origins.len() {
         // Memory is short, and each set has to wait for its turn.
         let one = |set| trace(graph, row, &sets.select(&[set]), length, settings, job);

@@ -50,8 +50,6 @@ impl Column {
 /// For each row and column of a tile, a number in proportion to betweenness over degree.
 pub struct Visits<'a, T> {
     pub length: usize,
-    /// The index of the tile's first seed set.
-    pub first: usize,
     pub columns: Vec<Column>,
     pub(super) values: &'a [T],
     pub(super) rows: &'a Rows,

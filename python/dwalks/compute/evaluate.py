@@ -18,7 +18,6 @@ from dwalks.inputs.priors import Priors, resolve_priors
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.report import Outcomes, Report
 
-# A lattice gives every length up to half its own for no more steps.
 _LENGTHS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 64]
 # The fixed lengths cost more than all else, and this many nodes measure them to within a point.
 _ENOUGH_SWEPT = 10_000
@@ -81,12 +80,14 @@ def evaluate(
             outcomes.answers[hidden] = verdict.codes[nodes]
             outcomes.confidence[hidden] = verdict.confidence[nodes]
             del verdict
-            if np.count_nonzero(outcomes.swept) >= _ENOUGH_SWEPT:
-                continue
-            outcomes.swept[hidden] = True
-            outcomes.by_length[:, hidden], _ = blend.choices(
-                graph._core, kept.seed_sets(), shares.tolist(), nodes, _LENGTHS, step(1)
-            )
+            if np.count_nonzero(outcomes.swept) < _ENOUGH_SWEPT:
+                swept = np.random.default_rng(fold).permutation(np.flatnonzero(hidden))[
+                    :_ENOUGH_SWEPT
+                ]
+                outcomes.swept[swept], sets = True, kept.seed_sets()
+                outcomes.by_length[:, swept], _ = blend.choices(
+                    graph._core, sets, shares.tolist(), labels.positions[swept], _LENGTHS, step(1)
+                )
     return Report.of(outcomes, labels.classes.tolist(), _LENGTHS, length, folds)
 
 

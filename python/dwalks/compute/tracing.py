@@ -19,7 +19,7 @@ from dwalks.results.evidence import Evidence, Shares, Walk
 from dwalks.results.explanation import Explanation
 from dwalks.words import counted
 
-# Under "auto", walks are made longer to reach a far node, but no longer than the blend's own.
+# Under "auto", walks are made longer to reach a far node, but no longer than this.
 _LONGEST_STRETCH = 1024
 
 

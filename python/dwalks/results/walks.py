@@ -75,7 +75,7 @@ class Walks:
         rule = self.rule
         if isinstance(rule, SingleLength):
             return rule
-        longest = max(_LEAST_SEARCHED, rule.lengths[-1], rule.diffusion_steps)
+        longest = max(_LEAST_SEARCHED, 2 * rule.diffusion_steps)
         lengths = [2 << power for power in range((longest - 1).bit_length())]
         sets, priors = self.labels.seed_sets(), self.priors.tolist()
         codes, returned = blend.choices(

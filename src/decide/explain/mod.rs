@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::kernel::{Plan, SeedSets, Settings, Traffic, trace};
-use crate::limits::MAX_LENGTH;
+use crate::limits::check_length;
 use crate::refuse;
 use crate::runtime::Job;
 
@@ -54,8 +54,9 @@ pub fn explain(
 ) -> Result<Vec<Evidence>> {
     let &Question { node, length, walks, returned } = question;
     let row = row_of(graph, node)?;
-    if !(2..=MAX_LENGTH).contains(&length) || returned.len() != sets.len() {
-        refuse!("there must be a length from 2 to {MAX_LENGTH}, and a Z for each class");
+    check_length(length)?;
+    if returned.len() != sets.len() {
+        refuse!("there must be a Z for each class");
     }
     let traffic = trace(graph, row, sets, length, settings, job)?;
     let limit = settings.max_memory.map(|bytes| bytes / sets.len().max(1));

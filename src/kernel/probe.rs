@@ -1,0 +1,104 @@
+//! Visits at a few rows, for several lengths.
+//!
+//! It takes the lattice's steps, but keeps only those rows of each layer. So two layers serve for
+//! any length, and they are likelier to stay in the cache.
+
+use super::lanes::Real;
+use super::layers::Layers;
+use super::plan::{Plan, Settings};
+use super::seeds::SeedSets;
+use super::visits::Column;
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::limits::check_length;
+use crate::runtime::Job;
+
+/// What one seed set's walks of one length give.
+pub struct Reading<'a> {
+    pub set: usize,
+    /// An index into the lengths.
+    pub length: usize,
+    pub totals: Column,
+    /// For each of the rows.
+    pub visits: &'a [f64],
+}
+
+pub struct Probe<'a> {
+    pub graph: &'a Graph,
+    pub rows: &'a [usize],
+    /// Ascending.
+    pub lengths: &'a [usize],
+}
+
+impl Probe<'_> {
+    /// Calls `consume` for each set at each length, in any order. `reserved` is as for a [`Plan`].
+    pub fn run<T: Real>(
+        &self,
+        sets: &SeedSets,
+        settings: Settings,
+        reserved: usize,
+        job: &Job,
+        consume: impl Fn(Reading) + Sync,
+    ) -> Result<()> {
+        self.lengths.iter().copied().try_for_each(check_length)?;
+        let longest = self.lengths.last().copied().unwrap_or(0);
+        let history = 2 * longest * self.rows.len() * size_of::<T>();
+        let plan = Plan::<T>::stepwise(self.graph, sets, settings, reserved, history)?;
+        plan.each_tile(job, longest, std::iter::repeat(()), |layers, first, ()| {
+            self.walk(layers, first, longest, job, &consume)
+        })
+    }
+
+    fn walk<T: Real>(
+        &self,
+        layers: &mut Layers<T>,
+        first: usize,
+        longest: usize,
+        job: &Job,
+        consume: impl Fn(Reading),
+    ) -> Result<()> {
+        let (count, lanes) = (self.rows.len(), layers.tile.lanes);
+        // For each column, the forward and the backward values of the rows, step after step.
+        let empty = || Vec::<T>::with_capacity(longest * count);
+        let mut histories: Vec<_> = layers.tile.sets.iter().map(|_| [empty(), empty()]).collect();
+        let mut layer = layers.start();
+        for step in 1..=longest {
+            let mut next = if step < longest { layers.grow(&layer) } else { layers.close(&layer) }?;
+            if let Ok(length) = self.lengths.binary_search(&step) {
+                for (column, returned) in layers.tile.returned(&next.planes).into_iter().enumerate()
+                {
+                    let totals =
+                        Column::new::<T>(self.graph, step, returned, layers.is_lossy(column));
+                    let visits = &meet(&histories[column], count);
+                    consume(Reading { set: first + column, length, totals, visits });
+                }
+            }
+            if step < longest {
+                layers.tile.mask(&mut next.planes);
+                let (forward, backward) = (&next.planes[0], &next.planes[next.planes.len() - 1]);
+                for (column, history) in histories.iter_mut().enumerate() {
+                    let lane = layers.tile.backward_lane(column);
+                    history[0]
+                        .extend(self.rows.iter().map(|row| forward.values[row * lanes + column]));
+                    history[1]
+                        .extend(self.rows.iter().map(|row| backward.values[row * lanes + lane]));
+                }
+            }
+            layers.release(std::mem::replace(&mut layer, next).planes);
+            job.advance(1);
+        }
+        layers.release(layer.planes);
+        Ok(())
+    }
+}
+
+/// Σ_t forward_t · backward_(L-t) for each of `count` rows, from their values at steps 1 to L - 1.
+fn meet<T: Real>([forward, backward]: &[Vec<T>; 2], count: usize) -> Vec<f64> {
+    let mut visits = vec![0.0; count];
+    for (forward, backward) in forward.chunks(count.max(1)).zip(backward.rchunks(count.max(1))) {
+        for (sum, (&forward, &backward)) in visits.iter_mut().zip(forward.iter().zip(backward)) {
+            *sum += forward.into() * backward.into();
+        }
+    }
+    visits
+}
