@@ -76,23 +76,32 @@ impl Body<'_> {
                     || above_codes(0) && above_codes(1))
     }
 
-    /// Whether the row has two words where all these rows have numbers, as a row of types does.
-    pub fn has_numbers_under_words(&self, row: &Row) -> bool {
-        let is_word = |cell: &str| !cell.is_empty() && !looks_numeric(cell);
-        !row.is_marked && [0, 1].into_iter().all(|at| is_word(row.cell(at)) && self.is_numeric(at))
+    /// Whether the first of these rows only underlines the row above, or gives its units. It has
+    /// too little else to be an edge or a label.
+    pub fn starts_with_rule(&self) -> bool {
+        let others = |row: &Row| row.cells.iter().filter(|cell| !is_ornament(cell)).count();
+        self.starts_with_ornaments() && others(&self.below[0]) < 2
     }
 
-    /// Whether the first of these rows only underlines the row above, or gives its units.
-    pub fn starts_with_rule(&self) -> bool {
+    /// Whether the first of these rows may be a second header: units, or words above numbers.
+    pub fn starts_oddly(&self) -> bool {
+        let Some((first, below)) = self.below.split_first() else { return false };
+        let is_word = |cell: &str| !cell.is_empty() && !looks_numeric(cell);
+        let is_odd =
+            |at| is_word(first.cell(at)) && Body { below, top: first, ..*self }.is_numeric(at);
+        self.starts_with_ornaments() || !first.is_marked && is_odd(0) && is_odd(1)
+    }
+
+    /// Whether the first row has no number, and starts with ornaments where no other row has one.
+    fn starts_with_ornaments(&self) -> bool {
         let Some((first, rest)) = self.below.split_first() else { return false };
-        let ornaments = first.cells.iter().filter(|cell| is_ornament(cell));
-        let is_like_it = |row: &Row| {
-            row.cells != first.cells
-                && row.cells.iter().zip(&first.cells).any(|(a, b)| is_ornament(a) && is_ornament(b))
+        let others = || rest.iter().filter(|row| !row.is_marked && row.cells != first.cells);
+        let stands_out = |&column: &usize| {
+            is_ornament(first.cell(column)) && others().all(|row| !is_ornament(row.cell(column)))
         };
-        ornaments.count() >= 2
+        is_ornament(first.cell(0))
+            && (0..first.cells.len().min(3)).filter(stands_out).count() >= 2
             && !first.cells.iter().any(|cell| looks_numeric(cell))
-            && !rest.iter().any(is_like_it)
     }
 
     /// Whether the row is `,0,1` or `0,1,2`, which pandas writes for columns without names.
@@ -106,12 +115,10 @@ impl Body<'_> {
     }
 }
 
-/// A line such as `---`, or a unit such as `[kg]`.
+/// Nothing, a line such as `---`, or a unit such as `[kg]`.
 fn is_ornament(cell: &str) -> bool {
     let is_within = |open, close| cell.starts_with(open) && cell.ends_with(close);
-    is_within('[', ']')
-        || is_within('(', ')')
-        || !cell.is_empty() && cell.chars().all(|c| "-=:_–—".contains(c))
+    is_within('[', ']') || is_within('(', ')') || cell.chars().all(|c| "-=:_–—".contains(c))
 }
 
 /// For a word, whether it starts with a capital and whether it has small letters.

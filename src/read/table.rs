@@ -51,22 +51,17 @@ impl Table {
         let mut rule = None;
         if matches!(first_row, FirstRow::Header | FirstRow::LikelyHeader) {
             body.retain(|row| row.cells != top.cells);
-            let has_rule = Body { below: &body, top: &top, marked_width: None }.starts_with_rule();
-            if has_rule && first_row == FirstRow::Header {
-                top.end = body[0].end;
-                rule = Some(body.remove(0).cells);
-                body.retain(|row| Some(&row.cells) != rule.as_ref());
-            } else if let [second, rest @ ..] = &body[..]
-                && options.header.is_none()
-                && kind == Kind::Edges
-                && (Body { below: rest, top: second, marked_width: None })
-                    .has_numbers_under_words(second)
-            {
+            let below = Body { below: &body, top: &top, marked_width: None };
+            if first_row == FirstRow::Header && below.starts_with_rule() {
+                let Row { cells, end, .. } = body.remove(0);
+                body.retain(|row| row.cells != cells);
+                (rule, top.end) = (Some(cells), end);
+            } else if kind == Kind::Edges && options.header.is_none() && below.starts_oddly() {
+                let (line, row) =
+                    (body[0].line, show(head[body[0].start..body[0].end].trim_ascii()));
                 refuse!(
-                    "line {}: {} could be a second header or an edge; put '# ' before it, or say \
-                     --header to keep it",
-                    second.line,
-                    show(head[second.start..second.end].trim_ascii())
+                    "line {line}: {row} could be a second header or an edge; put '# ' before it, \
+                     or say --header to keep it"
                 );
             }
             // R's `write.table` quotes its row names, and gives them no column name.
