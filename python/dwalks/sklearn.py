@@ -98,9 +98,8 @@ class DWalksClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _positions(graph: Graph, nodes: Any) -> NDArray[np.int64]:
-    if len(getattr(nodes, "shape", ())) == 2 or (
-        len(nodes) and isinstance(next(iter(nodes)), list)
-    ):
+    is_nested = isinstance(next(iter(nodes), None), list)
+    if is_nested or len(getattr(nodes, "shape", ())) == 2:
         table = np.asarray(nodes, dtype=None if hasattr(nodes, "shape") else object)
         if table.ndim != 2 or table.shape[1] != 1:
             raise InputError(

@@ -7,23 +7,24 @@ from typing import Any
 import click
 
 import dwalks
-from dwalks.cli import shared
+from dwalks.cli.options import computing, reading, writing
+from dwalks.cli.reporting import say
 
 
 @click.command(short_help="Give every node a class, from a few labelled nodes.")
-@shared.output_options
+@writing.output_options
 @click.option(
     "--scores",
     type=click.Choice(["proba", "betweenness"]),
     help="Add a column of this score for each class.",
 )
-@shared.model_options
-@shared.graph_options
-@shared.labels_options
-@shared.compute_options
+@computing.model_options
+@reading.graph_options
+@reading.labels_options
+@computing.compute_options
 def classify(
-    edges: shared.GraphFile,
-    labels: shared.LabelsFile,
+    edges: reading.GraphFile,
+    labels: reading.LabelsFile,
     length: Any,
     priors: Any,
     random_state: int,
@@ -52,4 +53,4 @@ def classify(
         graph, labels.read(graph), length, priors, random_state=random_state, **compute
     )
     result.write(output, scores=scores, escape=escape)
-    shared.say(result)
+    say(result)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 import dwalks
-from dwalks.cli import shared
+from dwalks.cli.options import computing, reading, writing
 
 
 @click.command(short_help="Measure how well the graph predicts the known labels.")
-@shared.presentation_options
+@writing.presentation_options
 @click.option(
     "--folds",
     type=click.IntRange(min=2),
@@ -20,13 +20,13 @@ from dwalks.cli import shared
     metavar="N",
     help="The labelled nodes are hidden in this many parts, one at a time.",
 )
-@shared.model_options
-@shared.graph_options
-@shared.labels_options
-@shared.compute_options
+@computing.model_options
+@reading.graph_options
+@reading.labels_options
+@computing.compute_options
 def evaluate(
-    edges: shared.GraphFile,
-    labels: shared.LabelsFile,
+    edges: reading.GraphFile,
+    labels: reading.LabelsFile,
     length: Any,
     priors: Any,
     random_state: int,
@@ -44,4 +44,4 @@ def evaluate(
     graph = edges.read()
     options = {"folds": folds, "random_state": random_state, **compute}
     report = dwalks.evaluate(graph, labels.read(graph), length, priors, **options)
-    shared.present(report, as_json, plot)
+    writing.present(report, as_json, plot)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 import dwalks
-from dwalks.cli import shared
+from dwalks.cli.options import computing, reading, writing
 
 
 @click.command(short_help="Say why a node gets its class, and draw the walks.")
-@shared.presentation_options
+@writing.presentation_options
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -20,14 +20,14 @@ from dwalks.cli import shared
     metavar="N",
     help="The seeds and the walks to show for each class.",
 )
-@shared.model_options
-@shared.graph_options
-@shared.labels_options
+@computing.model_options
+@reading.graph_options
+@reading.labels_options
 @click.argument("node")
-@shared.compute_options
+@computing.compute_options
 def explain(
-    edges: shared.GraphFile,
-    labels: shared.LabelsFile,
+    edges: reading.GraphFile,
+    labels: reading.LabelsFile,
     node: str,
     length: Any,
     priors: Any,
@@ -46,4 +46,4 @@ def explain(
     graph = edges.read()
     options = {"top": top, "random_state": random_state, **compute}
     why = dwalks.explain(graph, labels.read(graph), node, length, priors, **options)
-    shared.present(why, as_json, plot)
+    writing.present(why, as_json, plot)

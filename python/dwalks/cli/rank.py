@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 import dwalks
-from dwalks.cli import shared
+from dwalks.cli.options import computing, reading, writing
+from dwalks.cli.reporting import say
 from dwalks.extras import require
 
 
 @click.command(short_help="List the best candidates for each of many sets of nodes.")
-@shared.output_options
+@writing.output_options
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -36,12 +37,12 @@ from dwalks.extras import require
     help="Raw betweenness puts hubs first.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@shared.graph_options
-@shared.sets_options
-@shared.compute_options
+@reading.graph_options
+@reading.sets_options
+@computing.compute_options
 def rank(
-    edges: shared.GraphFile,
-    sets: shared.LabelsFile,
+    edges: reading.GraphFile,
+    sets: reading.LabelsFile,
     top: int,
     length: int | None,
     score: Any,
@@ -66,7 +67,7 @@ def rank(
             graph, sets.read(graph), top, score=score, client=client, **compute
         )
         batches.write(output, escape=escape)
-    shared.say(batches)
+    say(batches)
 
 
 def _connect(scheduler: str | None) -> AbstractContextManager[Any]:
