@@ -6,22 +6,17 @@ python benchmarks/explain.py [--nodes N] [--directed] [--seeds N ...] [--lengths
 from __future__ import annotations
 
 import argparse
-import timeit
 import warnings
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from generate import class_sets, hide, planted
+from timing import print_header, print_row, race
 
 import dwalks
 
 ARCS_PER_NODE = 20
 NODES_OF_A_KIND = 3
-
-
-def milliseconds(call: Callable[[], object]) -> float:
-    return 1000 * min(timeit.repeat(call, number=1, repeat=3))
 
 
 def kinds_of_node(degrees: np.ndarray, status: np.ndarray) -> dict[str, np.ndarray]:
@@ -47,19 +42,19 @@ def main() -> None:
 
     matrix, truth = planted(given.nodes, ARCS_PER_NODE * given.nodes, 2, directed=given.directed)
     graph, degrees = dwalks.Graph(matrix), np.diff(matrix.indptr)
-    print(f"{graph}. Each ratio is for the slowest of {NODES_OF_A_KIND} nodes.\n")
-    print("| seeds | L | betweenness, ms | leaf | median | hub | too far |")
-    print("|--:" * 7 + "|")
+    print(f"{graph}. Each ratio is for the slowest of {NODES_OF_A_KIND} nodes.")
+    print_header("seeds", "L", "betweenness, ms", "leaf", "median", "hub", "too far")
     for seeds in given.seeds:
         labels = hide(truth, seeds / given.nodes)
         for length in given.lengths:
             result = dwalks.classify(graph, labels, length)
-            base = milliseconds(partial(dwalks.betweenness, graph, class_sets(labels), length))
-            cells = [f"{np.count_nonzero(labels >= 0):,}", str(length), f"{base:.0f}"]
+            walks = partial(dwalks.betweenness, graph, class_sets(labels), length)
+            (base,), ratios = race(walks, seconds=0.1), []
             for nodes in kinds_of_node(degrees, result.status).values():
-                times = [milliseconds(partial(result.explain, node)) for node in nodes]
-                cells.append(f"{max(times) / base:.2f}" if times else "")
-            print(f"| {' | '.join(cells)} |", flush=True)
+                calls = (partial(result.explain, node) for node in nodes)
+                times = race(*calls, rounds=1, seconds=0.1)
+                ratios.append(max(times) / base if times else "")
+            print_row(f"{np.count_nonzero(labels >= 0):,}", length, 1e3 * base, *ratios)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 python benchmarks/paths.py [--nodes N ...] [--only GROUP ...] [--match TEXT]
 
-The last column is how many times longer dwalks takes at the last size than at the one before.
+The last columns are how many times longer each side takes at the last size than at the one before.
 """
 
 from __future__ import annotations
@@ -14,12 +14,12 @@ from pathlib import Path
 
 from cases.commands import commands, imports
 from cases.shapes import calls, shapes
-from cases.surroundings import edges, labels, matrices, objects, tables
+from cases.surroundings import edges, files, labels, matrices, objects, tables
 from timing import print_header, print_row, race, short
 
 import dwalks
 
-GROUPS = (commands, calls, shapes, edges, objects, matrices, labels, tables, imports)
+GROUPS = (commands, calls, shapes, edges, objects, matrices, files, labels, tables, imports)
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
     warnings.simplefilter("ignore", dwalks.DwalksWarning)
 
     sizes = [f"times the peer, {short(nodes)}" for nodes in arguments.nodes]
-    print_header("path", "peer", *sizes, f"ms at {short(arguments.nodes[-1])}", "growth")
+    print_header("path", "peer", *sizes, f"ms at {short(arguments.nodes[-1])}", "growth", "peer's")
     for group in arguments.only:
         rows: dict[tuple[str, str], list[list[float]]] = {}
         for nodes in arguments.nodes:
@@ -44,8 +44,9 @@ def main() -> None:
                         rows.setdefault((path, peer), []).append(times)
         for names, times in rows.items():
             ratios = (f"{theirs / ours:.1f}" for ours, theirs in times)
-            growth = f"{times[-1][0] / times[-2:][0][0]:.0f}"
-            print_row(*names, *ratios, 1e3 * times[-1][0], growth)
+            last, before = times[-1], times[-2:][0]
+            growth = (f"{now / then:.0f}" for now, then in zip(last, before, strict=True))
+            print_row(*names, *ratios, 1e3 * last[0], *growth)
 
 
 if __name__ == "__main__":

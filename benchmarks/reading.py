@@ -23,7 +23,7 @@ import pandas as pd
 import polars as pl
 from generate import planted
 from scipy import sparse
-from timing import gauge
+from timing import gauge, print_header, print_row, short
 
 import dwalks
 
@@ -122,8 +122,8 @@ def main() -> None:
         parser.add_argument(option, nargs="+", choices=choices, default=choices)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print("| rows | ids | edges | dwalks, s | peer, s | ratio | bytes a row | peer's | best peer |")
-    print("|---" * 9 + "|")
+    figures = "dwalks, s", "peer, s", "times faster", "bytes a row", "peer's"
+    print_header("rows", "ids", "edges", *figures, "best peer")
     for size, ids, kind in product(arguments.rows, arguments.ids, arguments.kinds):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "edges.csv"
@@ -134,12 +134,9 @@ def main() -> None:
             raise SystemExit(f"the graphs differ: {runs}")
         ours, best = runs.pop("dwalks"), min(runs, key=lambda way: runs[way].seconds)
         peer = runs[best]
-        print(
-            f"| {rows:,} | {ids} | {kind} | {ours.seconds:.2f} | {peer.seconds:.2f} "
-            f"| {peer.seconds / ours.seconds:.1f}x | {ours.peak_bytes / rows:.1f} "
-            f"| {peer.peak_bytes / rows:.0f} | {best} |",
-            flush=True,
-        )
+        times = ours.seconds, peer.seconds, peer.seconds / ours.seconds
+        peaks = ours.peak_bytes / rows, peer.peak_bytes / rows
+        print_row(short(round(rows, -5)), ids, kind, *times, *peaks, best)
 
 
 if __name__ == "__main__":

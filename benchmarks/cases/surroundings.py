@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import igraph
@@ -12,7 +13,9 @@ import pandas as pd
 import polars as pl
 from generate import class_sets, hide, planted
 from peers import ScipyWalks
+from reading import FACTORISERS, read_with_peer, write_edges
 from scipy import sparse
+from timing import race
 
 import dwalks
 from cases import CLASSES, Case, fresh, names
@@ -115,6 +118,38 @@ def matrices(nodes: int, folder: Path) -> Iterator[Case]:
         lambda: dwalks.read_graph(packed),
         "load_npz",
         lambda: sparse.load_npz(packed),
+    )
+
+
+def files(nodes: int, folder: Path) -> Iterator[Case]:
+    edges, labels, sets = (folder / f"{name}.csv" for name in ("edges", "labels", "sets"))
+    for ids in ("numeric", "text"):
+        write_edges(edges, 10 * nodes, ids, "plain")
+        ways = [partial(read_with_peer, edges, way) for way in FACTORISERS]
+        fastest = ways[np.argmin(race(*ways, rounds=1, seconds=0.1))]
+        yield (
+            f"`read_graph`, {ids} ids",
+            partial(dwalks.read_graph, edges),
+            "polars + SciPy",
+            fastest,
+        )
+
+    graph, rng = dwalks.read_graph(edges), np.random.default_rng(0)
+    seeds = rng.choice(graph.nodes, nodes // 10, replace=False).tolist()
+    groups = names(CLASSES)[rng.integers(CLASSES, size=len(seeds))].tolist()
+    pl.DataFrame({"node": seeds, "label": groups}).write_csv(labels)
+    pl.DataFrame({"node": seeds, "set": groups}).write_csv(sets)
+    yield (
+        "`read_labels`",
+        partial(dwalks.read_labels, labels, graph=graph),
+        "polars to a dict",
+        lambda: dict(zip(*(column.to_list() for column in pl.read_csv(labels)), strict=True)),
+    )
+    yield (
+        "`read_sets`",
+        partial(dwalks.read_sets, sets, graph=graph),
+        "polars to a dict",
+        lambda: dict(pl.read_csv(sets).group_by("set").agg("node").iter_rows()),
     )
 
 
