@@ -10,6 +10,10 @@ from scipy import sparse
 from strategies import adjacencies, hubby_graph, path_graph, planted
 
 import dwalks
+from dwalks._core import walks
+from dwalks.compute.classify import decide
+from dwalks.inputs.labels import resolve_labels
+from dwalks.options import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore:no walk reaches")
 
@@ -139,6 +143,32 @@ def test_threads_and_memory_change_no_bit(classes, directed):
             continue
     assert megabytes > 1
     assert np.array_equal(proba, lean)
+
+
+@pytest.mark.parametrize("classes", [3, 7, 19])
+@pytest.mark.parametrize("double", [False, True])
+def test_instruction_sets_change_no_bit(classes, double):
+    graph = dwalks.Graph(hubby_graph(1500, weighted=True))
+    labels = resolve_labels(graph, {node: node % classes for node in range(0, 1500, 5)})
+    priors = np.full(classes, 1 / classes)
+    best, *others = (
+        decide(graph, labels, "auto", priors, 0, Options(double, instructions=name)).proba
+        for name in walks.instruction_sets()
+    )
+    assert all(np.array_equal(best, other) for other in others)
+
+
+@pytest.mark.parametrize("classes", [3, 70])
+def test_on_a_directed_graph_a_walk_needs_one_class_at_both_ends(classes):
+    # Each class has a long shuffled cycle, from which a short path leads on to the next cycle.
+    names = np.random.default_rng(0).permutation(classes * 42).reshape(classes, 42)
+    cycles, bridges = names[:, :40], np.c_[names[:-1, 7], names[:-1, 40:], names[1:, 20]]
+    sources = np.r_[cycles.ravel(), bridges[:, :-1].ravel()]
+    targets = np.r_[np.roll(cycles, 1, axis=1).ravel(), bridges[:, 1:].ravel()]
+    graph = dwalks.Graph.from_edges(sources, targets, directed=True, nodes=range(names.size))
+    result = dwalks.classify(graph, dict(zip(cycles[:, 0], range(classes), strict=True)))
+    assert (result.status[names[:, 40:]] == "unreachable").all()
+    assert (result.status[cycles] != "unreachable").all()
 
 
 def test_precisions_agree():

@@ -10,7 +10,7 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
-from strategies import adjacencies, path_graph, planted
+from strategies import adjacencies, hubby_graph, path_graph, planted
 
 import dwalks
 from dwalks.cli import main
@@ -55,6 +55,17 @@ def test_leaving_one_out_is_classify_without_that_node(matrix, data, length):
     assert report.macro_f1 == pytest.approx(f1.mean())
     for score in report.by_length[:3]:
         assert score.accuracy == (answers(score.length) == truth).mean()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_each_length_scores_as_it_would_alone(directed):
+    graph = dwalks.Graph(hubby_graph(900, 5, directed=directed, weighted=True))
+    labels = {node: node % 19 for node in range(0, 900, 2)}
+    report = dwalks.evaluate(graph, labels, 2, folds=2)
+    for score in report.by_length:
+        alone = dwalks.evaluate(graph, labels, score.length, folds=2)
+        assert (score.accuracy, score.coverage) == (alone.accuracy, alone.coverage)
+    assert dwalks.evaluate(graph, labels, 2, folds=2, max_memory="600kB") == report
 
 
 def test_foretells_the_accuracy_on_unlabelled_nodes(problem, report):
