@@ -59,6 +59,17 @@ def test_repeats_add_up_and_zeros_go():
     assert edges(graph) == {(0, 1): 3}
 
 
+@given(st.lists(st.lists(st.integers(0, 4), max_size=3), min_size=5, max_size=5))
+@pytest.mark.parametrize("kind", [sp.csr_array, sp.csc_array])
+def test_rows_in_any_order_give_the_canonical_matrix(kind, rows):
+    offsets = np.cumsum([0, *map(len, rows)])
+    indices = np.array([index for row in rows for index in row], int)
+    matrix = kind((np.ones(len(indices)), indices, offsets), shape=(5, 5))
+    found = Graph(matrix).to_scipy()
+    assert found.has_canonical_format
+    assert np.array_equal(found.toarray(), matrix.toarray())
+
+
 @pytest.mark.parametrize(
     ("layout", "name", "damage"),
     [

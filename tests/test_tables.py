@@ -78,6 +78,12 @@ def test_any_text_reads_back(ids):
                 assert np.isfinite(float(cell))
 
 
+def test_cells_of_every_length_keep_their_places():
+    ids = [f"{row}{'x, '[: row % 3]}".ljust(row % 70, "é") for row in range(3000)]
+    table = {"node": Picked(ids_from(ids)), "label": Coded(ids[:90], np.arange(3000) * 7 % 90)}
+    assert rows(as_text(table))[1:] == [[ids[row], ids[row * 7 % 90]] for row in range(3000)]
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_floats_read_back_exactly(dtype):
     numbers = np.frombuffer(np.random.default_rng(0).bytes(80_000), dtype)

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use ndarray::ArrayView1;
 
 use super::cells::{SLOT_BYTES, Slot};
@@ -73,14 +74,15 @@ impl Column<'_> {
             Self::Signed(all) => cells.for_each(|(slot, row)| integer(all[row], slot, long)),
             Self::Unsigned(all) => cells.for_each(|(slot, row)| integer(all[row], slot, long)),
             Self::Double(all) => cells.for_each(|(slot, row)| float(all[row], slot, long)),
-            Self::Single(all) => {
+            // Newer processors shift and count bits faster.
+            Self::Single(all) => dispatch!(Level::new(), _ => {
                 for (slot, row) in cells {
                     match fraction::format(all[row], &mut slot.bytes) {
                         Some(len) => slot.len = len,
                         None => float(all[row], slot, long),
                     }
                 }
-            }
+            }),
         }
     }
 }

@@ -31,9 +31,9 @@ pub fn format(number: f32, text: &mut [u8; SLOT_BYTES]) -> Option<usize> {
     let exact = mantissa * gap;
     let nearest = (exact + (1 << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift;
     // At most one multiple of ten is within half a gap, and if one is, nothing is shorter.
-    let rounder = ((exact >> shift) + 5) / 10 * 10;
+    let rounder = u64::from(((exact >> shift) as u32 + 5) / 10 * 10);
     let is_close = 2 * exact.abs_diff(rounder << shift) < gap;
-    let digits = std::hint::select_unpredictable(is_close, rounder, nearest);
+    let digits = std::hint::select_unpredictable(is_close, rounder, nearest) as u32;
 
     // There are at most nine digits, and 8 to 13 decimals.
     let (last_eight, end) = (spread(digits % 100_000_000), 2 + decimals as usize);
@@ -46,8 +46,8 @@ pub fn format(number: f32, text: &mut [u8; SLOT_BYTES]) -> Option<usize> {
 
 /// Eight decimal digits, one in each byte, with the first in the lowest.
 #[inline]
-fn spread(number: u64) -> u64 {
-    let fours = (number / 10_000) | (number % 10_000) << 32;
+fn spread(number: u32) -> u64 {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
     let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
     let twos = hundreds | (fours - 100 * hundreds) << 16;
     let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
