@@ -25,7 +25,7 @@ const SEPARATORS: [(u8, &str); 5] =
 pub fn read_head(blocks: &mut Blocks) -> Result<Vec<u8>> {
     let (mut head, mut lines) = (Vec::new(), 0);
     while lines <= 2 * SAMPLE_ROWS && head.len() < MAX_LINE_BYTES {
-        let Some(block) = blocks.next_block()? else { break };
+        let Some(block) = blocks.next_block(head.len().max(1 << 15))? else { break };
         let is_row = |line: &&[u8]| line.first().is_some_and(|first| !b"#%".contains(first));
         lines += block
             .split(|byte| b"\r\n".contains(byte))

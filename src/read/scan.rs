@@ -14,6 +14,7 @@ use crate::runtime::memory;
 
 const BLOCKS_PER_THREAD: usize = 6;
 const MAX_BATCH_BLOCKS: usize = 64;
+const LEAST_BLOCK_BYTES: usize = 1 << 14;
 
 /// What is being made from a file's rows.
 pub trait Collector: Send + Sync {
@@ -66,17 +67,23 @@ pub fn scan<C: Collector>(
         }
         Ok(())
     };
-    let mut batch = next_batch(&mut blocks)?;
+    let mut taken_bytes = 0;
+    let mut next_batch = || {
+        // At first most ids are new, and wait for the merge. So batches start small, and double.
+        let count = MAX_BATCH_BLOCKS.min(BLOCKS_PER_THREAD * rayon::current_num_threads());
+        let size = (taken_bytes / count).max(LEAST_BLOCK_BYTES);
+        let count = count.min(taken_bytes / size + 1);
+        let blocks = std::iter::from_fn(|| blocks.next_block(size).transpose());
+        let batch = blocks.take(count).collect::<Result<Vec<_>>>()?;
+        taken_bytes += batch.iter().map(Vec::len).sum::<usize>();
+        Result::Ok(batch)
+    };
+    let mut batch = next_batch()?;
     while !batch.is_empty() {
-        let (taken, next) = rayon::join(|| take_in(batch), || next_batch(&mut blocks));
+        let (taken, next) = rayon::join(|| take_in(batch), &mut next_batch);
         batch = taken.and(next)?;
     }
     if unfinished.is_empty() { Ok(()) } else { Err(unclosed(lines_before)) }
-}
-
-fn next_batch(blocks: &mut Blocks) -> Result<Vec<Vec<u8>>> {
-    let size = MAX_BATCH_BLOCKS.min(BLOCKS_PER_THREAD * rayon::current_num_threads());
-    std::iter::from_fn(|| blocks.next_block().transpose()).take(size).collect()
 }
 
 /// Appends to an array that grows with the file, or fails if the machine could not hold it.

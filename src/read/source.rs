@@ -88,15 +88,15 @@ impl<'a> Blocks<'a> {
         Ok(Self { reader, partial: Vec::new(), block_bytes, compressed, size, encoding, job })
     }
 
-    /// The next whole lines; none at the end. A line past the limit comes back unfinished, for
-    /// [`check_text`] to refuse.
-    pub fn next_block(&mut self) -> Result<Option<Vec<u8>>> {
-        let mut block = std::mem::take(&mut self.partial);
+    /// About `size` bytes of whole lines, up to the size of a block; none at the end. A line past
+    /// the limit comes back unfinished, for [`check_text`] to refuse.
+    pub fn next_block(&mut self, size: usize) -> Result<Option<Vec<u8>>> {
+        let (mut block, size) = (std::mem::take(&mut self.partial), size.min(self.block_bytes));
         while block.len() <= MAX_LINE_BYTES {
             self.job.check()?;
             let searched = block.len().saturating_sub(1);
-            block.reserve(self.block_bytes);
-            let read = self.reader.by_ref().take(self.block_bytes as u64).read_to_end(&mut block);
+            block.reserve(size);
+            let read = self.reader.by_ref().take(size as u64).read_to_end(&mut block);
             if read.map_err(|error| explain(error, self.compressed))? == 0 {
                 break;
             }

@@ -68,8 +68,10 @@ def read_pairs(
     in_graph = None
     if ids is not None and len(pairs.lines):
         pairs = _with_type_of(ids, pairs)
-        in_graph = np.append(ids.find(pairs.nodes) >= 0, False)[pairs.node_codes]
-        if not in_graph[pairs.class_codes >= 0].any():
+        in_graph = _are_in(ids, pairs, slice(2))
+        # Looking up every node would take as long as reading the file.
+        labelled = np.flatnonzero(pairs.class_codes >= 0)
+        if not any(_are_in(ids, pairs, rows).any() for rows in (labelled[:100], labelled)):
             _explain_no_match(pairs, ids, must_match=kind == "labels")
     if (row := _find_header(pairs, in_graph)) is not None:
         names = [pairs.nodes[pairs.node_codes[row]], pairs.classes[pairs.class_codes[row]]]
@@ -84,6 +86,12 @@ def read_pairs(
     if not len(pairs.lines):
         raise InputError("the file has no rows of data")
     return pairs
+
+
+def _are_in(ids: Ids, pairs: Pairs, rows: Any) -> NDArray[np.bool_]:
+    """Whether the node of each of these rows is in the graph."""
+    codes = pairs.node_codes[rows]
+    return np.where(codes >= 0, ids.find(pairs.nodes[codes]), -1) >= 0
 
 
 def _without_empty(texts: list[str], codes: NDArray[np.uint32]) -> NDArray[np.int64]:
