@@ -1,4 +1,7 @@
 //! What the published rule says about some nodes at each of several lengths, from one pass.
+//!
+//! Several *groups* of classes, such as the folds of a cross-validation, can share that pass. Each
+//! has its own seed sets, priors and nodes.
 
 use std::sync::Mutex;
 
@@ -7,39 +10,43 @@ use ndarray::Array2;
 use super::classify::check_priors;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::kernel::{Plan, Probe, Reading, Real, SeedSets, Settings};
+use crate::kernel::{Observation, Plan, Probe, Real, SeedSets, Settings};
 use crate::refuse;
 use crate::runtime::Job;
 
-/// For each length: the class of each node, or -1 where no walk visits it, and each class's Z.
-pub type Choices = (Array2<i32>, Vec<Vec<f64>>);
+pub struct Choices {
+    /// For each group, lengths × nodes: the class, or -1 where no walk visits the node.
+    pub classes: Vec<Array2<i32>>,
+    /// For each length, each set's Z.
+    pub returned: Vec<Vec<f64>>,
+}
 
-/// The lengths must ascend.
+/// `sets` and `priors` have equally many classes for each group of `nodes`, one group after another.
 pub fn choices<T: Real>(
     graph: &Graph,
     sets: &SeedSets,
     priors: &[f64],
-    nodes: &[i64],
+    nodes: &[Vec<usize>],
     lengths: &[usize],
     settings: Settings,
     job: &Job,
 ) -> Result<Choices> {
     check_priors(sets, priors)?;
-    let row = |&node: &i64| graph.rows().get(node as usize).map(|&row| row as usize);
-    let Some(rows) = nodes.iter().map(row).collect::<Option<Vec<_>>>() else {
-        refuse!("a node is not one of the graph's {}", graph.node_count());
-    };
-    if lengths.is_empty() || !lengths.is_sorted_by(|a, b| a < b) {
-        refuse!("lengths must ascend");
+    if !sets.len().is_multiple_of(nodes.len()) || !lengths.is_sorted_by(|a, b| a < b) {
+        refuse!("the groups must have equally many classes, and the lengths must ascend");
     }
+    let rows_of = |nodes: &Vec<usize>| nodes.iter().map(|&node| graph.row(node)).collect();
+    let groups: Vec<Vec<u32>> = nodes.iter().map(rows_of).collect::<Result<_>>()?;
+    let class_count = sets.len() / groups.len();
+    let rows: Vec<_> = (0..sets.len()).map(|set| &groups[set / class_count][..]).collect();
     let probe = Probe { graph, rows: &rows, lengths };
     if Plan::<T>::suits(graph) {
-        let (found, is_doubtful) = attempt::<T>(&probe, sets, priors, settings, job)?;
+        let (found, is_doubtful) = attempt::<T>(&probe, sets, priors, class_count, settings, job)?;
         if !is_doubtful || size_of::<T>() == size_of::<f64>() {
             return Ok(found);
         }
     }
-    Ok(attempt::<f64>(&probe, sets, priors, settings, job)?.0)
+    Ok(attempt::<f64>(&probe, sets, priors, class_count, settings, job)?.0)
 }
 
 /// Also returns whether anything was lost to underflow.
@@ -47,23 +54,35 @@ fn attempt<T: Real>(
     probe: &Probe,
     sets: &SeedSets,
     priors: &[f64],
+    class_count: usize,
     settings: Settings,
     job: &Job,
 ) -> Result<(Choices, bool)> {
-    let leaders = Array2::<u64>::zeros((probe.lengths.len(), probe.rows.len()));
-    let reserved = 12 * leaders.len();
-    let found = Mutex::new((leaders, vec![vec![0.0; sets.len()]; probe.lengths.len()], false));
-    probe.run::<T>(sets, settings, reserved, job, |Reading { set, length, totals, visits }| {
-        let (leaders, returned, is_doubtful) =
-            &mut *found.lock().expect("no thread panics with it");
-        for (leader, visits) in leaders.row_mut(length).iter_mut().zip(visits) {
-            *leader = rank(visits * totals.scale * priors[set], set).max(*leader);
-        }
-        returned[length][set] = totals.returned;
-        *is_doubtful |= totals.lost || totals.doubt > 0.0;
-    })?;
+    let (lengths, groups) = (probe.lengths.len(), probe.rows.iter().step_by(class_count));
+    let leaders: Vec<Array2<u64>> =
+        groups.map(|rows| Array2::zeros((lengths, rows.len()))).collect();
+    let reserved = 12 * leaders.iter().map(Array2::len).sum::<usize>();
+    let found = Mutex::new((leaders, vec![vec![0.0; sets.len()]; lengths], false));
+    probe.run::<T>(
+        sets,
+        settings,
+        reserved,
+        job,
+        |Observation { set, length, totals, visits }| {
+            let (leaders, returned, is_doubtful) =
+                &mut *found.lock().expect("no thread panics with it");
+            for (leader, visits) in
+                leaders[set / class_count].row_mut(length).iter_mut().zip(visits)
+            {
+                *leader = rank(visits * totals.scale * priors[set], set % class_count).max(*leader);
+            }
+            returned[length][set] = totals.returned;
+            *is_doubtful |= totals.lost || totals.doubt > 0.0;
+        },
+    )?;
     let (leaders, returned, is_doubtful) = found.into_inner().expect("no thread panics with it");
-    Ok(((leaders.mapv(|leader| !(leader as u32) as i32), returned), is_doubtful))
+    let classes = leaders.iter().map(|all| all.mapv(|leader| !(leader as u32) as i32)).collect();
+    Ok((Choices { classes, returned }, is_doubtful))
 }
 
 /// A number that is larger for a higher score and, among scores equal to six digits, for an earlier

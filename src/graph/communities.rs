@@ -4,6 +4,8 @@
 //! Only the busiest nodes, the *core*, are clustered properly, by the local moves of the Louvain
 //! method. The others join in waves, from busy to quiet, by a vote of their neighbours.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::Csr;
@@ -132,8 +134,9 @@ fn vote<'a>(neighbours: impl Iterator<Item = &'a u32>, communities: &[u8]) -> u8
     for &neighbour in neighbours {
         let community = communities[neighbour as usize];
         let counts = community != NONE;
-        leader = std::hint::select_unpredictable(counts & (lead == 0), community, leader);
-        lead += i32::from(counts) * (2 * i32::from(community == leader) - 1);
+        leader = select_unpredictable(counts & (lead == 0), community, leader);
+        let step = i32::from(counts);
+        lead += select_unpredictable(community == leader, step, -step);
     }
     leader
 }

@@ -21,6 +21,7 @@ pub use weights::WeightScale;
 use rayon::prelude::*;
 
 use crate::error::Result;
+use crate::refuse;
 use crate::runtime::Job;
 use order::Order;
 
@@ -87,6 +88,14 @@ impl Graph {
     /// The row of each node.
     pub fn rows(&self) -> &[u32] {
         &self.order.rows
+    }
+
+    /// The row of a node that a caller names.
+    pub fn row(&self, node: usize) -> Result<u32> {
+        match self.rows().get(node) {
+            Some(&row) => Ok(row),
+            None => refuse!("{node} is not one of the graph's {} nodes", self.node_count()),
+        }
     }
 
     /// The first rows have so many arcs that their sums need more than single precision.

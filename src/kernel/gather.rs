@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{HubSum, Real};
+use super::lanes::{LongSum, Real};
 use crate::graph::Arcs;
 use crate::runtime::memory::prefetch;
 
@@ -81,7 +81,7 @@ impl<'a, T: Real, S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>
     /// `span` is that of a row, and there are as many padded targets from `later` on.
     #[inline(always)]
     unsafe fn add_up(&self, span: Range<usize>, later: usize, is_hub: bool) -> V {
-        let (mut sum, mut hub_sum) = (self.zero, HubSum::default());
+        let (mut sum, mut hub_sum) = (self.zero, LongSum::default());
         // SAFETY: the caller vouches for both ranges.
         unsafe {
             let arcs = (span.start..).zip(self.targets.get_unchecked(later..later + span.len()));

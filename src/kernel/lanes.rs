@@ -147,11 +147,12 @@ pub fn store<S: Simd, V: SimdFloat<S>>(vector: V, values: &mut [V::Element], row
     vector.store_slice(&mut values[row * V::LEN..][..V::LEN]);
 }
 
-/// A hub's sum. In single precision, a million equal terms would be off by a hundredth.
+/// A sum of many rows, such as a hub's. In single precision, a million equal terms would be off by a
+/// hundredth.
 #[derive(Clone, Copy, Default)]
-pub struct HubSum(pub [f64; MAX_LANES]);
+pub struct LongSum(pub [f64; MAX_LANES]);
 
-impl HubSum {
+impl LongSum {
     #[inline(always)]
     pub fn add<T: Real, S: Simd, V: SimdFloat<S, Element = T>>(&mut self, term: V) {
         for lane in 0..V::LEN {

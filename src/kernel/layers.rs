@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::lanes::{HubSum, Real, Vectors};
+use super::lanes::{LongSum, Real, Vectors};
 use super::plan::Plan;
 use super::plane::{Marks, Part, Plane, Rows};
 use super::pull::{Meet, Pull, Source};
@@ -40,7 +40,7 @@ pub struct Layers<'a, T> {
     spare: Vec<Plane<'a, T>>,
     marks: Marks,
     band_marks: Vec<Marks>,
-    hub_sums: Vec<HubSum>,
+    hub_sums: Vec<LongSum>,
     lossy_lanes: u64,
 }
 
@@ -58,7 +58,7 @@ impl<'a, T: Real> Layers<'a, T> {
             band_marks: (0..plan.threads_per_worker().min(MAX_BANDS))
                 .map(|_| Marks::new(graph.node_count()))
                 .collect(),
-            hub_sums: vec![HubSum::default(); graph.hub_count()],
+            hub_sums: vec![LongSum::default(); graph.hub_count()],
             lossy_lanes: 0,
         }
     }

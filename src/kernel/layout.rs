@@ -4,7 +4,7 @@
 //! share the rows of each. When one lattice does not fit, tiles get narrower, or layers are made
 //! again from checkpoints, whichever costs less. No choice changes a bit of the answer.
 
-use super::lanes::{HubSum, ROW_BYTES};
+use super::lanes::{LongSum, ROW_BYTES};
 use super::plane::Marks;
 use super::storage::Storage;
 use crate::graph::Graph;
@@ -81,6 +81,10 @@ impl Layout {
         let (columns, tiles_per_worker) = match tiling {
             Tiling::Narrowest => (1, TILES_PER_WORKER),
             Tiling::Fastest if is_worth_splitting(shape.graph) => (set_count.div_ceil(threads), 1),
+            // Passing planes between threads costs more here than the wait at the end.
+            Tiling::Fastest if shape.graph.node_count() <= 1 << 17 => {
+                (set_count, TILES_PER_WORKER / 2)
+            }
             Tiling::Fastest | Tiling::Widest => (set_count, TILES_PER_WORKER),
         };
         let widest = shape.fitted_row_bytes(columns);
@@ -112,7 +116,7 @@ impl Layout {
     pub fn bytes(&self, shape: Shape) -> usize {
         let graph = shape.graph;
         let planes = self.plane_count(shape).saturating_mul(shape.plane_bytes(self.row_bytes));
-        let scratch = graph.node_count() * SCRATCH_BYTES + graph.hub_count() * size_of::<HubSum>();
+        let scratch = graph.node_count() * SCRATCH_BYTES + graph.hub_count() * size_of::<LongSum>();
         let kept = shape.tile_width(self.row_bytes) * shape.column_bytes;
         planes.saturating_add(scratch + kept).saturating_mul(self.workers)
     }

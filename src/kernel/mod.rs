@@ -40,7 +40,7 @@ pub use fill::{Fill, fill_columns};
 pub use lanes::{Real, instruction_set, instruction_sets};
 pub use layout::{Tiling, stay_local};
 pub use plan::{Plan, Settings};
-pub use probe::{Probe, Reading};
+pub use probe::{Observation, Probe};
 pub use seeds::SeedSets;
 pub use trace::{Traffic, trace};
 pub use visits::{Column, Visits};

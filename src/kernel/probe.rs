@@ -14,18 +14,19 @@ use crate::limits::check_length;
 use crate::runtime::Job;
 
 /// What one seed set's walks of one length give.
-pub struct Reading<'a> {
+pub struct Observation<'a> {
     pub set: usize,
     /// An index into the lengths.
     pub length: usize,
     pub totals: Column,
-    /// For each of the rows.
+    /// For each of the set's rows.
     pub visits: &'a [f64],
 }
 
 pub struct Probe<'a> {
     pub graph: &'a Graph,
-    pub rows: &'a [usize],
+    /// The rows to watch for each seed set.
+    pub rows: &'a [&'a [u32]],
     /// Ascending.
     pub lengths: &'a [usize],
 }
@@ -38,11 +39,12 @@ impl Probe<'_> {
         settings: Settings,
         reserved: usize,
         job: &Job,
-        consume: impl Fn(Reading) + Sync,
+        consume: impl Fn(Observation) + Sync,
     ) -> Result<()> {
         self.lengths.iter().copied().try_for_each(check_length)?;
         let longest = self.lengths.last().copied().unwrap_or(0);
-        let history = 2 * longest * self.rows.len() * size_of::<T>();
+        let most_rows = self.rows.iter().map(|rows| rows.len()).max().unwrap_or(0);
+        let history = 2 * longest * most_rows * size_of::<T>();
         let plan = Plan::<T>::stepwise(self.graph, sets, settings, reserved, history)?;
         plan.each_tile(job, longest, std::iter::repeat(()), |layers, first, ()| {
             self.walk(layers, first, longest, job, &consume)
@@ -55,12 +57,12 @@ impl Probe<'_> {
         first: usize,
         longest: usize,
         job: &Job,
-        consume: impl Fn(Reading),
+        consume: impl Fn(Observation),
     ) -> Result<()> {
-        let (count, lanes) = (self.rows.len(), layers.tile.lanes);
-        // For each column, the forward and the backward values of the rows, step after step.
-        let empty = || Vec::<T>::with_capacity(longest * count);
-        let mut histories: Vec<_> = layers.tile.sets.iter().map(|_| [empty(), empty()]).collect();
+        let (lanes, watched) = (layers.tile.lanes, &self.rows[first..][..layers.tile.sets.len()]);
+        // For each column, the forward and the backward values of its rows, step after step.
+        let empty = |rows: &&[u32]| [(); 2].map(|()| Vec::<T>::with_capacity(longest * rows.len()));
+        let mut histories: Vec<_> = watched.iter().map(empty).collect();
         let mut layer = layers.start();
         for step in 1..=longest {
             let mut next = if step < longest { layers.grow(&layer) } else { layers.close(&layer) }?;
@@ -69,19 +71,20 @@ impl Probe<'_> {
                 {
                     let totals =
                         Column::new::<T>(self.graph, step, returned, layers.is_lossy(column));
-                    let visits = &meet(&histories[column], count);
-                    consume(Reading { set: first + column, length, totals, visits });
+                    let visits = &meet(&histories[column], watched[column].len());
+                    consume(Observation { set: first + column, length, totals, visits });
                 }
             }
             if step < longest {
                 layers.tile.mask(&mut next.planes);
-                let (forward, backward) = (&next.planes[0], &next.planes[next.planes.len() - 1]);
-                for (column, history) in histories.iter_mut().enumerate() {
-                    let lane = layers.tile.backward_lane(column);
-                    history[0]
-                        .extend(self.rows.iter().map(|row| forward.values[row * lanes + column]));
-                    history[1]
-                        .extend(self.rows.iter().map(|row| backward.values[row * lanes + lane]));
+                let planes = [&next.planes[0], &next.planes[next.planes.len() - 1]];
+                for (column, (history, rows)) in histories.iter_mut().zip(watched).enumerate() {
+                    for (side, lane) in
+                        [column, layers.tile.backward_lane(column)].into_iter().enumerate()
+                    {
+                        let value = |&row: &u32| planes[side].values[row as usize * lanes + lane];
+                        history[side].extend(rows.iter().map(value));
+                    }
                 }
             }
             layers.release(std::mem::replace(&mut layer, next).planes);

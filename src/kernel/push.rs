@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Finisher, HubSum, Real, RowWork, load, store};
+use super::lanes::{Finisher, LongSum, Real, RowWork, load, store};
 use super::plane::Marks;
 use super::pull::Source;
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub struct Push<'a, T> {
     /// Rows of the band to list even if they get nothing. Left empty.
     pub marks: &'a mut Marks,
     /// One for each hub in the band, zero before and after.
-    pub hub_sums: &'a mut [HubSum],
+    pub hub_sums: &'a mut [LongSum],
     pub job: &'a Job,
 }
 

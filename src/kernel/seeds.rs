@@ -16,11 +16,7 @@ impl SeedSets {
             let Some(nodes) = members.get(span[0] as usize..span[1] as usize) else {
                 refuse!("the offsets of the seed sets must ascend within their members");
             };
-            let row = |&node: &i64| graph.rows().get(node as usize).copied();
-            match nodes.iter().map(row).collect() {
-                Some(rows) => Ok(rows),
-                None => refuse!("a seed is not one of the graph's {} nodes", graph.node_count()),
-            }
+            nodes.iter().map(|&node| graph.row(node as usize)).collect()
         };
         offsets.par_windows(2).map(set).collect::<Result<_>>().map(Self::from_rows)
     }

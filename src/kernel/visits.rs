@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::lanes::{HubSum, MAX_LANES, Real, RowWork, Vectors, floor, load, unit};
+use super::lanes::{LongSum, MAX_LANES, Real, RowWork, Vectors, floor, load, unit};
 use super::plane::{Part, Rows};
 use super::strips::{HEIGHT, Strip, each_row, to_strips};
 use crate::graph::Graph;
@@ -112,7 +112,7 @@ impl<T: Real> Visits<'_, T> {
             self.vectors.execute(Totals { values: self.values, rows, degrees })
         };
         let starts = (0..degrees.len()).into_par_iter().step_by(ROWS_PER_TASK);
-        let parts: Vec<HubSum> = starts.map(task).collect();
+        let parts: Vec<LongSum> = starts.map(task).collect();
         let total = |lane: usize| parts.iter().map(|part| part.0[lane]).sum::<f64>();
         let mirror =
             |column| if self.mirrored { total(self.vectors.lanes - 1 - column) } else { 0.0 };
@@ -138,11 +138,11 @@ struct Totals<'a, T> {
 }
 
 impl<T: Real> RowWork<T> for Totals<'_, T> {
-    type Output = HubSum;
+    type Output = LongSum;
 
     #[inline(always)]
-    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> HubSum {
-        let mut sum = HubSum::default();
+    fn run<S: Simd, V: SimdFloat<S, Element = T>>(self, simd: S) -> LongSum {
+        let mut sum = LongSum::default();
         for index in 0..self.rows.len() {
             let row = self.rows.row(index);
             sum.add(load::<S, V>(simd, self.values, row) * T::round_from(self.degrees[row]));

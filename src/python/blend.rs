@@ -8,7 +8,7 @@ use super::graph::CoreGraph;
 use super::walks::{Sets, in_precision, verdict_to_python, with_sets};
 use crate::decide::blend::{self as rule, Blended, Tuning};
 use crate::decide::folds::Folds;
-use crate::decide::lengths;
+use crate::decide::lengths::{self, Choices};
 
 #[pymodule]
 pub mod blend {
@@ -42,15 +42,14 @@ fn choices<'py>(
     graph: &CoreGraph,
     sets: Sets<'_>,
     priors: Vec<f64>,
-    nodes: numpy::PyReadonlyArray1<'_, i64>,
+    nodes: Vec<Vec<usize>>,
     lengths: Vec<usize>,
     options: &Bound<'py, PyAny>,
-) -> PyResult<(Codes<'py>, Vec<Vec<f64>>)> {
-    let nodes = nodes.as_slice()?;
-    let (choices, returned) = in_precision!(options, T => with_sets(graph, &sets, options, |sets, settings, job| {
-        lengths::choices::<T>(&graph.0, sets, &priors, nodes, &lengths, settings, job)
+) -> PyResult<(Vec<Codes<'py>>, Vec<Vec<f64>>)> {
+    let Choices { classes, returned } = in_precision!(options, T => with_sets(graph, &sets, options, |sets, settings, job| {
+        lengths::choices::<T>(&graph.0, sets, &priors, &nodes, &lengths, settings, job)
     }))?;
-    Ok((choices.into_pyarray(options.py()), returned))
+    Ok((classes.into_iter().map(|all| all.into_pyarray(options.py())).collect(), returned))
 }
 
 #[pyfunction]

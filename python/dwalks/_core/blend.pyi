@@ -19,10 +19,10 @@ def choices(
     graph: CoreGraph,
     sets: SeedSets,
     priors: list[float],
-    nodes: NDArray[np.int64],
+    nodes: list[list[int]],
     lengths: list[int],
     options: Options,
-) -> tuple[NDArray[np.int32], list[list[float]]]: ...
+) -> tuple[list[NDArray[np.int32]], list[list[float]]]: ...
 def deal(
     graph: CoreGraph, sets: SeedSets, parts: int, random_state: int, options: Options
 ) -> NDArray[np.int32]: ...

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from dwalks._core import blend
 from dwalks.compute.classify import check_length, decide
 from dwalks.errors import InputError
 from dwalks.graph.graph import as_graph
-from dwalks.inputs.labels import resolve_labels
+from dwalks.inputs.labels import Labels, resolve_labels
 from dwalks.inputs.priors import Priors, resolve_priors
+from dwalks.inputs.sets import SeedSets
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.report import Outcomes, Report
 
-_LENGTHS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 64]
+_LENGTHS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48]
 # The fixed lengths cost more than all else, and this many nodes measure them to within a point.
 _ENOUGH_SWEPT = 10_000
+# Folds that share a pass fill its tiles better.
+_FOLDS_PER_SWEEP = 8
+# For the progress bar: sweeping a fold takes about this many times as long as classifying it.
+_SWEEP_COST = 3
 
 
 def evaluate(
@@ -69,37 +77,48 @@ def evaluate(
         by_length=np.empty((len(_LENGTHS), count), np.int32),
         swept=np.zeros(count, bool),
     )
+
+    def without(fold: int) -> tuple[Labels, NDArray[np.float64]]:
+        shown = parts != fold
+        kept = replace(labels, positions=labels.positions[shown], codes=labels.codes[shown])
+        # A class may lose its only seed here, and every prior must be positive.
+        return kept, resolve_priors(kept, priors).clip(min=1e-30)
+
+    swept_folds = range(min(folds, math.ceil(folds * _ENOUGH_SWEPT / count)))
+    sweeps = [swept_folds[start:][:_FOLDS_PER_SWEEP] for start in swept_folds[::_FOLDS_PER_SWEEP]]
     with options.showing("Evaluating") as shown:
+        steps = _steps(shown, [1] * folds + [_SWEEP_COST * len(sweep) for sweep in sweeps])
         for fold in range(folds):
-            hidden, step = parts == fold, _as_step(shown, fold, folds)
-            kept = replace(labels, positions=labels.positions[~hidden], codes=labels.codes[~hidden])
-            nodes = labels.positions[hidden]
-            # A class may lose its only seed here, and every prior must be positive.
-            shares = resolve_priors(kept, priors).clip(min=1e-30)
-            verdict = decide(graph, kept, length, shares, random_state, step(0))._verdict
-            outcomes.answers[hidden] = verdict.codes[nodes]
-            outcomes.confidence[hidden] = verdict.confidence[nodes]
+            (kept, shares), hidden = without(fold), parts == fold
+            verdict = decide(graph, kept, length, shares, random_state, next(steps))._verdict
+            outcomes.answers[hidden] = verdict.codes[labels.positions[hidden]]
+            outcomes.confidence[hidden] = verdict.confidence[labels.positions[hidden]]
             del verdict
-            if np.count_nonzero(outcomes.swept) < _ENOUGH_SWEPT:
-                swept = np.random.default_rng(fold).permutation(np.flatnonzero(hidden))[
-                    :_ENOUGH_SWEPT
-                ]
-                outcomes.swept[swept], sets = True, kept.seed_sets()
-                outcomes.by_length[:, swept], _ = blend.choices(
-                    graph._core, sets, shares.tolist(), labels.positions[swept], _LENGTHS, step(1)
-                )
+        for sweep in sweeps:
+            problems = [without(fold) for fold in sweep]
+            sets = SeedSets.join([kept.seed_sets() for kept, _ in problems])
+            all_shares = [share for _, shares in problems for share in shares.tolist()]
+            seeds = [_sample(np.flatnonzero(parts == fold)) for fold in sweep]
+            nodes = [labels.positions[picks].tolist() for picks in seeds]
+            found, _ = blend.choices(graph._core, sets, all_shares, nodes, _LENGTHS, next(steps))
+            for picks, codes in zip(seeds, found, strict=True):
+                outcomes.swept[picks], outcomes.by_length[:, picks] = True, codes
     return Report.of(outcomes, labels.classes.tolist(), _LENGTHS, length, folds)
 
 
-def _as_step(options: Options, fold: int, folds: int) -> Callable[[int], Options]:
-    """Options for each of a fold's two calls, under which one bar covers all the folds."""
-    report = options.on_progress
+def _sample(seeds: NDArray[np.intp]) -> NDArray[np.intp]:
+    if len(seeds) <= _ENOUGH_SWEPT:
+        return seeds
+    return np.random.default_rng(0).choice(seeds, _ENOUGH_SWEPT, replace=False)
 
-    def for_call(call: int) -> Options:
-        def update(done: int, expected: int) -> None:
-            if report:
-                report(100 * (2 * fold + call) + 100 * done // max(expected, done, 1), 200 * folds)
 
-        return replace(options, progress=update)
+def _steps(options: Options, costs: list[int]) -> Iterator[Options]:
+    """Options for each of several calls, under which one bar covers them all."""
+    report, total = options.on_progress, 100 * sum(costs)
 
-    return for_call
+    def update(before: int, cost: int, done: int, expected: int) -> None:
+        if report:
+            report(100 * before + 100 * cost * done // max(expected, done, 1), total)
+
+    for before, cost in zip(accumulate(costs, initial=0), costs, strict=False):
+        yield replace(options, progress=partial(update, before, cost))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -25,6 +25,11 @@ class SeedSets:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @classmethod
+    def join(cls, parts: Sequence[SeedSets]) -> SeedSets:
+        sizes = np.concatenate([np.diff(part.offsets) for part in parts])
+        return cls(np.append(0, np.cumsum(sizes)), np.concatenate([part.members for part in parts]))
 
     def slice(self, start: int, stop: int) -> SeedSets:
         offsets = self.offsets[start : stop + 1]

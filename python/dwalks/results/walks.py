@@ -78,8 +78,8 @@ class Walks:
         longest = max(_LEAST_SEARCHED, 2 * rule.diffusion_steps)
         lengths = [2 << power for power in range((longest - 1).bit_length())]
         sets, priors = self.labels.seed_sets(), self.priors.tolist()
-        codes, returned = blend.choices(
-            self.graph._core, sets, priors, rule._nodes, lengths, self.options
+        (codes,), returned = blend.choices(
+            self.graph._core, sets, priors, [rule._nodes.tolist()], lengths, self.options
         )
         chances = np.where(codes >= 0, rule._proba[np.arange(len(rule._nodes)), codes], 0)
         best = int(chances.sum(axis=1, dtype=np.float64).argmax())

@@ -53,7 +53,7 @@ pub fn explain(
     job: &Job,
 ) -> Result<Vec<Evidence>> {
     let &Question { node, length, walks, returned } = question;
-    let row = row_of(graph, node)?;
+    let row = graph.row(node)?;
     check_length(length)?;
     if returned.len() != sets.len() {
         refuse!("there must be a Z for each class");
@@ -77,13 +77,6 @@ pub fn explain(
         Ok(Evidence { betweenness: (log_visits - returned.ln()).exp(), starts, ends, walks })
     };
     traffic.into_par_iter().enumerate().map(evidence).collect()
-}
-
-fn row_of(graph: &Graph, node: usize) -> Result<u32> {
-    match graph.rows().get(node) {
-        Some(&row) => Ok(row),
-        None => refuse!("{node} is not one of the graph's {} nodes", graph.node_count()),
-    }
 }
 
 fn shares(graph: &Graph, seeds: &[u32], fractions: Vec<f64>) -> Shares {

@@ -1,7 +1,6 @@
 //! The shortest D-walk through a node, by breadth-first searches that meet in the middle.
 
 use super::ball::Ball;
-use super::row_of;
 use crate::error::Result;
 use crate::graph::{Arcs, Graph};
 use crate::kernel::SeedSets;
@@ -18,7 +17,7 @@ pub struct Nearest {
 
 /// For a node that is in none of the sets.
 pub fn nearest(graph: &Graph, sets: &SeedSets, node: usize, job: &Job) -> Result<Nearest> {
-    let row = row_of(graph, node)?;
+    let row = graph.row(node)?;
     let mut inbound = Side::new(graph.incoming(), graph.outgoing(), row);
     let mut outbound = Side::new(graph.outgoing(), graph.incoming(), row);
     let there = inbound.shortest(sets.concat(), 1, job)?;
