@@ -13,7 +13,7 @@ use crate::graph::Arcs;
 use crate::runtime::memory::prefetch;
 
 /// Input of up to this many bytes is near enough to need no fetching ahead.
-const NEAR_BYTES: usize = 1 << 20;
+const NEAR_BYTES: usize = 1 << 19;
 /// Input of up to this many bytes stays in the cache, where fetching far ahead only crowds it.
 const CACHED_BYTES: usize = 4 << 20;
 

@@ -13,6 +13,7 @@ pub const LONGEST: usize = LENGTHS[LENGTHS.len() - 1];
 const SMALL: usize = 500_000;
 /// A sparse graph may be small by size, and yet have seeds enough for fewer runs.
 const SMALL_NODES: usize = 30_000;
+const TINY_NODES: usize = 10_000;
 const LARGE: usize = 1_200_000;
 /// The steps of the diffusion. Nodes further out take after their neighbours nearer in.
 const LEAST_STEPS: usize = 5;
@@ -51,11 +52,10 @@ impl Effort {
         let wanted_steps = (1.5 * (reached as f64 / seeds as f64).sqrt()) as usize;
         let enough = (MAX_PAIRS / sets.len()).clamp(100, ENOUGH_HIDDEN);
         let in_one_fold = (seeds / 10).max(FEW_HIDDEN).min(enough);
+        let hides_all = graph.node_count() <= TINY_NODES && seeds < 2 * enough;
+        // Folds go in pairs, so that two threads can take one each.
         let (affordable_steps, parts, folds) = match size {
-            // Folds go in pairs, so that two threads can take one each.
-            _ if is_small => {
-                (MAX_STEPS, 2 * seeds / enough, if seeds < 2 * enough { 4 } else { 2 })
-            }
+            _ if is_small => (MAX_STEPS, 2 * seeds / enough, if hides_all { 4 } else { 2 }),
             ..=LARGE => (12, seeds / in_one_fold, if seeds < 2 * FEW_HIDDEN { 2 } else { 1 }),
             _ => (6, seeds / in_one_fold, 1),
         };

@@ -19,8 +19,6 @@ use crate::kernel::lanes::{floor, unit};
 use crate::kernel::strips::{HEIGHT, each_row};
 use crate::kernel::{Plan, SeedSets};
 
-/// The total of the longest D-walks, against 1 for the diffusion.
-const BETWEENNESS_SHARE: f64 = 0.5;
 /// The share of its last change that the diffusion repeats, which makes few steps act as many.
 const MOMENTUM: f64 = 0.5;
 /// A row's evidence must be this many times what underflow may have dropped in one step.
@@ -104,7 +102,7 @@ impl<T: Number> Run<'_, T> {
         let columns = plan.run(job, tiles, |(evidence, sink), visits| {
             let totals = visits.totals(graph.degrees());
             if visits.length == LONGEST {
-                let factors = over::<T>(BETWEENNESS_SHARE * unit::<T>(), &totals);
+                let factors = over::<T>(unit::<T>(), &totals);
                 each_visited(
                     self.task,
                     visits,

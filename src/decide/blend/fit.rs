@@ -17,7 +17,7 @@ use crate::runtime::Job;
 /// The prior's variances: of a factor on all the weights, of each weight, and of each class's terms.
 const SCALE_VARIANCE: f64 = 0.3;
 const WEIGHT_VARIANCE: f64 = 0.6;
-const CLASS_VARIANCE: f64 = 0.2;
+const CLASS_VARIANCE: f64 = 0.4;
 /// With this many seeds in a typical class, the last two variances are halved.
 const HALF_TRUST: f64 = 15.0;
 /// Hiding a seed weakens its own class, so among this many it counts for half, and among fewer for less.

@@ -16,11 +16,11 @@ use crate::kernel::strips::{HEIGHT, Strip, each_row};
 
 /// Each feature's name, and its weight without a fit, which is also the centre that a fit shrinks to.
 pub const FEATURES: [(&str, f64); 5 + LENGTHS.len()] = [
-    ("walks", 0.7),
+    ("walks", 0.6),
     ("first_vote", 0.3),
     ("first_vote_by_size", 0.0),
     ("first_vote_share", 0.0),
-    ("last_vote", 0.4),
+    ("last_vote", 0.5),
     ("length_2", 0.0),
     ("length_4", 0.0),
 ];

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::kernel::strips::{each_row, sum_rows};
 
 /// Before a vote, log evidence is scaled to this standard deviation over the classes.
-const SHARPNESS: f64 = 2.0;
+const SHARPNESS: f64 = 1.75;
 /// Less variance than this is not magnified further, so that rounding cannot become an opinion.
 const LEAST_VARIANCE: f64 = 0.0025;
 /// The variance is taken from up to this many rows.
