@@ -42,7 +42,7 @@ impl<'a, T: Real, S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>
     /// How many arcs ahead to fetch a neighbour; at most `Arcs::PADDING`.
     #[inline(always)]
     pub fn ahead(&self) -> usize {
-        if size_of_val(self.input) <= CACHED_BYTES { 32 } else { 112 }
+        if size_of_val(self.input) <= CACHED_BYTES { 32 } else { 144 }
     }
 
     /// Calls `take(place in rows, sum)` for each of `rows` in turn.
