@@ -1,4 +1,4 @@
-"""`length="auto"`: a blend of several lengths, fitted on hidden seeds."""
+"""`length="auto"`: a blend of walks and votes, fitted on hidden seeds."""
 
 from __future__ import annotations
 

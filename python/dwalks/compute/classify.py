@@ -36,9 +36,9 @@ def classify(
 ) -> Classification:
     """Gives each node a class, from a few labelled nodes.
 
-    By default, walks of several lengths are blended into probabilities, with weights that are
-    fitted on hidden seeds; `random_state` decides which are hidden together. A whole number as
-    `length` gives the published rule: the class with the largest prior x betweenness.
+    By default, short D-walks, a diffusion and the neighbours' votes are blended into probabilities,
+    with weights that are fitted on hidden seeds; `random_state` decides which are hidden together.
+    A whole number as `length` gives the published rule: the largest prior x betweenness wins.
 
     `labels` maps the seeds to their classes. `priors` is "empirical" (the seed counts), "uniform",
     or a number for each class, as a mapping or in the classes' sorted order.

@@ -43,7 +43,7 @@ class Blend:
     def __str__(self) -> str:
         fit = f"fitted on {counted(self.hidden_seeds, 'hidden seed')}"
         return (
-            f"blending lengths {self.lengths[0]} to {self.lengths[-1]} "
+            f"blending lengths {self.lengths[0]} to {self.lengths[-1]} with a diffusion "
             f"({fit if self.hidden_seeds else 'with the default weights'})"
         )
 

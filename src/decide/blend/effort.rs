@@ -5,7 +5,7 @@ use crate::graph::Graph;
 use crate::graph::reach::NEVER;
 use crate::kernel::SeedSets;
 
-/// The lengths of the D-walks. The diffusion sees further for less, and no longer one adds to it.
+/// The lengths of the D-walks. Longer ones add next to nothing to the diffusion, and cost more.
 pub const LENGTHS: [usize; 2] = [2, 4];
 pub const LONGEST: usize = LENGTHS[LENGTHS.len() - 1];
 
@@ -15,7 +15,7 @@ const SMALL: usize = 500_000;
 const SMALL_NODES: usize = 30_000;
 const TINY_NODES: usize = 10_000;
 const LARGE: usize = 1_200_000;
-/// The steps of the diffusion. Nodes further out take after their neighbours nearer in.
+/// Bounds on the steps of the diffusion. Nodes further out take after their neighbours nearer in.
 const LEAST_STEPS: usize = 5;
 const MAX_STEPS: usize = 24;
 /// With fewer seeds to hide, a fit is noise.

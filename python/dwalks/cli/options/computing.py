@@ -53,7 +53,7 @@ model_options = bundle(
         metavar="N|auto",
         default="auto",
         show_default=True,
-        help="The most steps in a walk. 'auto' blends several lengths, as the seeds suggest.",
+        help="The most steps in a walk. 'auto' blends short walks with a diffusion.",
     ),
     click.option(
         "--priors",
