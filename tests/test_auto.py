@@ -213,7 +213,7 @@ def test_bad_options(options):
 
 @pytest.mark.parametrize("nodes", [20_000, 150_000])
 def test_progress_stays_in_range_and_can_stop_the_work(nodes):
-    matrix, _, labels = planted(nodes, shares=[1] * 24)
+    matrix, _, labels = planted(nodes, shares=[1] * 48)
     graph, shares = dwalks.Graph(matrix), []
 
     def note(done, expected):

@@ -100,7 +100,11 @@ impl Finder<'_> {
             && at == 0
             && is_quoted(row, 1)
             && body.rows().all(|row| is_quoted(row, 2));
-        let is_underlined = || body.starts_with_rule() && !body.repeats(row);
+        let is_underlined = || {
+            body.starts_with_rule()
+                && !body.repeats(row)
+                && !row.cells.iter().any(|cell| looks_numeric(cell))
+        };
         (is_named || is_from_r || is_underlined() || body.is_numbered_by(row))
             && (!row.is_marked || row.width == self.width)
     }

@@ -44,7 +44,7 @@ class Blend:
         fit = f"fitted on {counted(self.hidden_seeds, 'hidden seed')}"
         return (
             f"blending lengths {self.lengths[0]} to {self.lengths[-1]} with a diffusion "
-            f"({fit if self.hidden_seeds else 'with the default weights'})"
+            f"({fit if self.hidden_seeds else 'default weights'})"
         )
 
 
