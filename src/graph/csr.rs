@@ -69,9 +69,12 @@ impl Csr {
     }
 
     /// The number of arcs that end at each node.
-    pub fn in_degrees(&self) -> Result<Vec<u32>> {
+    pub fn in_degrees(&self, job: &Job) -> Result<Vec<u32>> {
         let mut degrees = memory::zeros(self.node_count())?;
-        self.targets.iter().for_each(|&target| degrees[target as usize] += 1);
+        for targets in self.targets.chunks(TASK_ARCS as usize) {
+            job.check()?;
+            targets.iter().for_each(|&target| degrees[target as usize] += 1);
+        }
         Ok(degrees)
     }
 

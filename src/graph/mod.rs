@@ -43,7 +43,7 @@ impl Graph {
     pub fn with_symmetry(mut csr: Csr, is_known_symmetric: bool, job: &Job) -> Result<Self> {
         let scale = WeightScale::normalise(&mut csr.weights)?;
         let is_symmetric = is_known_symmetric || csr.is_symmetric();
-        let in_degrees = (!is_symmetric).then(|| csr.in_degrees()).transpose()?;
+        let in_degrees = (!is_symmetric).then(|| csr.in_degrees(job)).transpose()?;
         let order = Order::new(&csr, in_degrees.as_deref(), job)?;
         let outgoing = Arcs::new(csr, &order, job)?;
         let incoming = in_degrees.map(|all| outgoing.reversed(&all, &order, job)).transpose()?;

@@ -73,25 +73,25 @@ impl Texts {
         self.offsets.push(self.bytes.len() as u64);
     }
 
-    /// Refuses a position that is neither a text's nor -1.
-    pub fn check_picks(&self, positions: &[i64]) -> Result<()> {
-        match positions.iter().find(|position| !(-1..self.len() as i64).contains(position)) {
+    /// Refuses a position that has no text.
+    pub fn check<'a>(&self, positions: impl IntoIterator<Item = &'a i64>) -> Result<()> {
+        match positions.into_iter().find(|&&position| position as usize >= self.len()) {
             Some(position) => refuse!("there is no text number {position}"),
             None => Ok(()),
         }
     }
 
-    /// The texts at these positions, and an empty one for each -1.
+    /// The texts at these positions.
     pub fn pick(&self, positions: &[i64]) -> Result<Self> {
-        self.check_picks(positions)?;
-        let span = |position: i64| if position == -1 { 0..0 } else { self.span(position as usize) };
-        let ends = positions.iter().scan(0, |end, &position| {
-            *end += span(position).len() as u64;
+        self.check(positions)?;
+        let texts = || positions.iter().map(|&position| self.get(position as usize));
+        let ends = texts().scan(0, |end, text| {
+            *end += text.len() as u64;
             Some(*end)
         });
         let offsets: Vec<u64> = std::iter::once(0).chain(ends).collect();
         let mut bytes = Vec::with_capacity(offsets[positions.len()] as usize);
-        positions.iter().for_each(|&position| bytes.extend_from_slice(&self.bytes[span(position)]));
+        texts().for_each(|text| bytes.extend_from_slice(text));
         Ok(Self { bytes, offsets })
     }
 }
@@ -107,6 +107,13 @@ impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_positions_with_a_text_can_be_picked() {
+        let texts = Texts::from_iter(["a", "bc"]);
+        assert_eq!(texts.pick(&[1, 0, 1]).unwrap(), Texts::from_iter(["bc", "a", "bc"]));
+        assert!(texts.pick(&[-1]).is_err() && texts.pick(&[2]).is_err());
+    }
 
     #[test]
     fn corrupt_arrays_are_refused() {

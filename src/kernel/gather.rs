@@ -16,6 +16,10 @@ use crate::runtime::memory::prefetch;
 const NEAR_BYTES: usize = 1 << 19;
 /// Input of up to this many bytes stays in the cache, where fetching far ahead only crowds it.
 const CACHED_BYTES: usize = 4 << 20;
+/// How many arcs ahead to fetch a neighbour, in such input and in larger.
+const AHEAD: [usize; 2] = [32, 144];
+// Unchecked reads go that far past the last arc.
+const _: () = assert!(AHEAD[0] <= AHEAD[1] && AHEAD[1] <= Arcs::PADDING);
 
 /// Invariant: `input` has a `V` for each row of `arcs`, and if `WEIGHTED` there are `weights`.
 pub struct Reader<'a, T, S, V, const WEIGHTED: bool> {
@@ -39,10 +43,10 @@ impl<'a, T: Real, S: Simd, V: SimdFloat<S, Element = T>, const WEIGHTED: bool>
         Self { simd, arcs, targets, weights, input, hub_count, zero: V::splat(simd, T::default()) }
     }
 
-    /// How many arcs ahead to fetch a neighbour; at most `Arcs::PADDING`.
+    /// How many arcs ahead to fetch a neighbour.
     #[inline(always)]
     pub fn ahead(&self) -> usize {
-        if size_of_val(self.input) <= CACHED_BYTES { 32 } else { 144 }
+        if size_of_val(self.input) <= CACHED_BYTES { AHEAD[0] } else { AHEAD[1] }
     }
 
     /// Calls `take(place in rows, sum)` for each of `rows` in turn.

@@ -87,7 +87,9 @@ impl PyTextIds {
         py: Python<'py>,
         positions: PyReadonlyArray1<'py, i64>,
     ) -> PyResult<Bound<'py, PyList>> {
-        to_list(py, self.pick(positions)?.0.texts().iter())
+        let (texts, positions) = (self.0.texts(), positions.to_vec()?);
+        texts.check(&positions)?;
+        to_list(py, positions.iter().map(|&position| texts.get(position as usize)))
     }
 
     /// The ids at these positions, still without a Python string.

@@ -38,7 +38,7 @@ pub fn format_rows(columns: &[Column], style: Style, job: &Job) -> Result<Vec<Ve
     }
     for column in columns {
         if let Column::Text { texts, picks } = column {
-            texts.check_picks(picks)?;
+            texts.check(picks.iter().filter(|&&pick| pick != -1))?;
         }
     }
     let prepared: Vec<_> = columns.iter().map(|column| column.prepared(style.escape)).collect();
