@@ -15,6 +15,12 @@ use crate::runtime::memory::LINE;
 /// The bytes in a row of a plane. The widest is one cache line.
 pub const ROW_BYTES: [usize; 3] = [LINE, LINE / 2, LINE / 4];
 pub const MAX_LANES: usize = 16;
+
+/// The narrowest row of at least this many bytes, or else the widest.
+pub fn narrowest_row(bytes: usize) -> usize {
+    ROW_BYTES.into_iter().rfind(|&row| row >= bytes).unwrap_or(ROW_BYTES[0])
+}
+
 /// Walks start from this in place of 1, which moves more of the number range below the start.
 pub const fn unit<T: Real>() -> f64 {
     power_of_two(T::UNIT_EXPONENT)

@@ -4,7 +4,7 @@
 //! share the rows of each. When one lattice does not fit, tiles get narrower, or layers are made
 //! again from checkpoints, whichever costs less. No choice changes a bit of the answer.
 
-use super::lanes::{LongSum, ROW_BYTES};
+use super::lanes::{LongSum, ROW_BYTES, narrowest_row};
 use super::plane::Marks;
 use super::storage::Storage;
 use crate::graph::Graph;
@@ -49,10 +49,7 @@ impl<'a> Shape<'a> {
 
     /// The narrowest rows that hold this many columns, or else the widest.
     pub fn fitted_row_bytes(self, columns: usize) -> usize {
-        ROW_BYTES
-            .into_iter()
-            .rfind(|&bytes| self.tile_width(bytes) >= columns)
-            .unwrap_or(ROW_BYTES[0])
+        narrowest_row(columns * self.value_bytes * 2 / self.sides)
     }
 
     /// A plane may also list a quarter of its rows.

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::Task;
 use crate::error::Result;
 use crate::kernel::Real;
-use crate::kernel::lanes::ROW_BYTES;
+use crate::kernel::lanes::narrowest_row;
 use crate::kernel::strips::{HEIGHT, Strip, to_rows, to_strips};
-use crate::runtime::memory::{Aligned, LINE, prefetch};
+use crate::runtime::memory::{Aligned, prefetch};
 
 /// With fewer values than this, waking another thread costs more than it saves.
 const TASK_VALUES: usize = 1 << 15;
@@ -50,8 +50,7 @@ impl<T: Real> Table<T> {
     }
 
     fn lanes(classes: usize) -> usize {
-        let fits = |bytes: &usize| bytes / size_of::<T>() >= classes;
-        ROW_BYTES.into_iter().rfind(fits).unwrap_or(LINE) / size_of::<T>()
+        narrowest_row(classes * size_of::<T>()) / size_of::<T>()
     }
 
     /// The planes, which from now on are taken to hold rows.
