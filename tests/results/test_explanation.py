@@ -96,7 +96,7 @@ def test_any_explanation_can_be_drawn(matrix, node):
 def test_lines_are_as_thick_as_their_share():
     graph = dwalks.Graph.from_edges(["q"] * 20, range(20), [10, 6] + [1] * 18)
     why = dwalks.explain(graph, {leaf: leaf == 1 for leaf in range(20)}, "q", 2, top=1)
-    shares = {str(link.source): share for link, share in Scene(why._sketch("", [])).links.items()}
+    shares = {str(link.source): share for link, share in Scene(why).links.items()}
     assert set(shares) == {"0", "1", "(18 other seeds)"}
     assert shares["1"] == pytest.approx(why.runner_up.probability)
     assert shares["0"] == pytest.approx(why.confidence * (1 / 19 + 10 / 28) / 2)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -83,7 +83,7 @@ class Evidence:
         }
         return vars(self) | shares | {"walks": walks}
 
-    def _fractions(self, seeds: list[Any], noun: str) -> dict[Any, tuple[float, ...]]:
+    def _fractions(self, seeds: Iterable[Any], noun: str) -> dict[Any, tuple[float, ...]]:
         """Each seed's fractions of the starts, the ends and the free walks; then the others'."""
         rests, whole = (dict(self.starts), dict(self.ends), dict(self.free)), self.betweenness or 1
         parts = {seed: [rest.pop(seed, 0) for rest in rests] for seed in seeds}

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from dwalks.extras import require
 from dwalks.outputs.atomic import PathLike
 from dwalks.outputs.document import ARROW, Block, Heading, listing
-from dwalks.outputs.explanation_scene import Bar, Flow, Sketch
 from dwalks.results.base import Document
 from dwalks.results.evidence import Evidence, Neighbour, Walk
 from dwalks.words import counted, percent, quoted
 
 _LONGEST_PATH = 24
-# More walks of a class than this would not be legible in a picture.
-_MOST_DRAWN = 12
 # What each term means, and the part of an explanation that shows what is behind it.
 _TERMS = {
     "prior": ("how likely the two classes are before any evidence", ""),
@@ -118,7 +115,9 @@ class Explanation(Document):
         require("matplotlib", extra="plot")
         from dwalks.outputs.explanation_plot import plot
 
-        return plot((self.hidden or self)._sketch(self._headline(), self._reasons()), path)
+        why = self.hidden or self
+        caption = " ".join([*self._reasons(), why._how_to_read()])
+        return plot(why, self._headline(), why._charts(), caption, path)
 
     def _plain(self) -> dict[str, Any]:
         classes = [vars(own) | {"walks": list(map(tuple, own.walks))} for own in self.classes]
@@ -241,46 +240,35 @@ class Explanation(Document):
             if rows := [[percent(walk.share / whole), _route(walk.path)] for walk in own.walks]:
                 yield listing(["share", "likeliest walks"], rows)
 
-    def _sketch(self, title: str, reasons: list[str]) -> Sketch:
-        def bars(parts: Mapping[str, float]) -> list[Bar]:
-            return [Bar(name, part, _signed(part)) for name, part in parts.items()]
-
+    def _charts(self) -> dict[str, list[tuple[str, float, str]]]:
+        """Each one's bars, as name, value and note."""
+        terms, columns = (
+            [(name, part, _signed(part)) for name, part in parts.items()]
+            for parts in (self.terms, self.columns)
+        )
         forces = [near.share * (near.winner - near.runner_up) for near in self.neighbours]
-        pulls = [
-            Bar(
-                _described(near, "seed"),
-                force / (max(map(abs, forces)) or 1),
-                f"{percent(near.winner)} : {percent(near.runner_up)}",
-            )
-            for near, force in zip(self.neighbours, forces, strict=True)
-        ]
+        pulls = []
+        for near, force in zip(self.neighbours, forces, strict=True):
+            note = f"{percent(near.winner)} : {percent(near.runner_up)}"
+            pulls.append((_described(near, "seed"), force / (max(map(abs, forces)) or 1), note))
         whole = "Log score" if self.title else "Log odds"
         charts = {
-            f"{whole} {_signed(sum(self.terms.values()))}, by evidence": bars(self.terms),
-            "Columns that counted most": bars(self.columns),
+            f"{whole} {_signed(sum(self.terms.values()))}, by evidence": terms,
+            "Columns that counted most": columns,
             "Neighbours, and their probabilities": pulls,
         }
-        flows = []
-        for own in self.classes:
-            drawn = {walk.path: walk.share for walk in own.walks[:_MOST_DRAWN]}
-            ends = dict.fromkeys(path[end] for path in drawn for end in (0, -1))
-            # The lines are D-walks alone, and so are the other seeds beside them.
-            fractions = replace(own, free={})._fractions(
-                list(ends), "member" if self.title else "seed"
-            )
-            flows.append(Flow(own.label, own.probability, drawn, fractions))
-        return Sketch(
-            node=self.node,
-            title=title,
-            reasons=reasons,
-            charts={name: chart for name, chart in charts.items() if chart},
-            flows=flows,
-            length=self.length,
-            shortest_walk=self.shortest_walk,
-            seed_labels=self.seed_labels,
-            labels=self._labels,
-            directed=self.directed,
-            of_set=bool(self.title),
+        return {name: bars for name, bars in charts.items() if bars}
+
+    def _how_to_read(self) -> str:
+        if not any(own.starts for own in self.classes):
+            return ""
+        lines = f"The lines are the likeliest walks of at most {self.length} steps"
+        if self.title:
+            return f"{lines}."
+        return (
+            f"{lines} from a seed, through the node, to a seed of the same class. Each seed shows "
+            "the share of all such walks that it starts and ends. A line is as thick as the shares "
+            "behind it, times their class's probability."
         )
 
 
