@@ -3,29 +3,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dwalks.errors import DwalksWarning, InputError
+from dwalks.errors import DwalksWarning as DwalksWarning
+from dwalks.errors import InputError as InputError
 
 if TYPE_CHECKING:
-    from dwalks.compute.betweenness import betweenness
-    from dwalks.compute.classify import classify
-    from dwalks.compute.evaluate import evaluate
-    from dwalks.compute.evaluate_sets import evaluate_sets
-    from dwalks.compute.explain import explain
-    from dwalks.compute.rank import rank, rank_batches
-    from dwalks.graph.graph import Graph
-    from dwalks.inputs.features.files import read_features
-    from dwalks.inputs.graph_files import read_graph
-    from dwalks.inputs.label_files import read_labels
-    from dwalks.inputs.set_files import read_sets
-    from dwalks.results.audit import Audit
-    from dwalks.results.candidate import CandidateExplanation
-    from dwalks.results.classification import Classification
-    from dwalks.results.explanation import Explanation
-    from dwalks.results.labelling import Labelling, Queue
-    from dwalks.results.model import Model, load_model
-    from dwalks.results.ranking import Ranking, RankingBatches
-    from dwalks.results.report import Report
-    from dwalks.results.set_report import SetReport
+    from dwalks.compute.betweenness import betweenness as betweenness
+    from dwalks.compute.classify import classify as classify
+    from dwalks.compute.evaluate import evaluate as evaluate
+    from dwalks.compute.evaluate_sets import evaluate_sets as evaluate_sets
+    from dwalks.compute.explain import explain as explain
+    from dwalks.compute.rank import rank as rank
+    from dwalks.compute.rank import rank_batches as rank_batches
+    from dwalks.graph.graph import Graph as Graph
+    from dwalks.inputs.features.files import read_features as read_features
+    from dwalks.inputs.graph_files import read_graph as read_graph
+    from dwalks.inputs.label_files import read_labels as read_labels
+    from dwalks.inputs.set_files import read_sets as read_sets
+    from dwalks.results.audit import Audit as Audit
+    from dwalks.results.candidate import CandidateExplanation as CandidateExplanation
+    from dwalks.results.classification import Classification as Classification
+    from dwalks.results.explanation import Explanation as Explanation
+    from dwalks.results.labelling import Labelling as Labelling
+    from dwalks.results.labelling import Queue as Queue
+    from dwalks.results.model import Model as Model
+    from dwalks.results.model import load_model as load_model
+    from dwalks.results.ranking import Ranking as Ranking
+    from dwalks.results.ranking import RankingBatches as RankingBatches
+    from dwalks.results.report import Report as Report
+    from dwalks.results.set_report import SetReport as SetReport
 
 # Names load on first use, so that `dwalks --help` does not wait for NumPy.
 _HOMES = {
@@ -55,34 +60,7 @@ _HOMES = {
     "SetReport": "results.set_report",
 }
 
-__all__ = [
-    "Audit",
-    "CandidateExplanation",
-    "Classification",
-    "DwalksWarning",
-    "Explanation",
-    "Graph",
-    "InputError",
-    "Labelling",
-    "Model",
-    "Queue",
-    "Ranking",
-    "RankingBatches",
-    "Report",
-    "SetReport",
-    "betweenness",
-    "classify",
-    "evaluate",
-    "evaluate_sets",
-    "explain",
-    "load_model",
-    "rank",
-    "rank_batches",
-    "read_features",
-    "read_graph",
-    "read_labels",
-    "read_sets",
-]
+__all__ = sorted([*_HOMES, "DwalksWarning", "InputError"])
 
 
 def __getattr__(name: str) -> Any:
@@ -97,4 +75,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(__all__)
+    return __all__
