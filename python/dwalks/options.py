@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from dwalks._core.primitives import require_memory
 from dwalks.errors import InputError
+from dwalks.memory import release_freed_memory
 
 Progress: TypeAlias = bool | Callable[[int, int], object] | None
 """True for a bar, None for a bar on a terminal only, or a function of (done, expected)."""
@@ -80,6 +84,31 @@ class Options:
         finally:
             if bar is not None:
                 bar.close()
+
+    def stages(self, costs: Sequence[int]) -> Iterator[Options]:
+        """Options for each of several calls, whose progress counts up to the sum of `costs`."""
+        report, total = self.on_progress, sum(costs)
+
+        def update(before: int, cost: int, done: int, expected: int) -> None:
+            if report:
+                report(before + cost * done // max(expected, done, 1), total)
+
+        for before, cost in zip(accumulate(costs, initial=0), costs, strict=False):
+            release_freed_memory(self.max_memory)
+            yield replace(self, progress=partial(update, before, cost))
+            update(before, cost, 1, 1)
+
+    @contextmanager
+    def setting_aside(self, size: int, what: str) -> Iterator[Options]:
+        """Options under which a call leaves that many bytes of `max_memory` alone."""
+        if self.max_memory is None:
+            yield self
+            return
+        require_memory(size, self.max_memory)
+        try:
+            yield replace(self, max_memory=self.max_memory - size)
+        except MemoryError as error:
+            raise MemoryError(f"{error}, after {size / 1e6:.3g} MB for {what}") from None
 
 
 def whole_number(name: str, value: Any, *, least: int) -> int:

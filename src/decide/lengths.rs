@@ -7,7 +7,6 @@ use std::sync::Mutex;
 
 use ndarray::Array2;
 
-use super::classify::check_priors;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::kernel::{Observation, Plan, Probe, Real, SeedSets, Settings};
@@ -31,9 +30,11 @@ pub fn choices<T: Real>(
     settings: Settings,
     job: &Job,
 ) -> Result<Choices> {
-    check_priors(sets, priors)?;
-    if !sets.len().is_multiple_of(nodes.len()) || !lengths.is_sorted_by(|a, b| a < b) {
-        refuse!("the groups must have equally many classes, and the lengths must ascend");
+    if sets.is_empty() || priors.len() != sets.len() || !sets.len().is_multiple_of(nodes.len()) {
+        refuse!("the groups must have equally many classes, each with a prior");
+    }
+    if !lengths.is_sorted_by(|a, b| a < b) {
+        refuse!("the lengths must ascend");
     }
     let rows_of = |nodes: &Vec<usize>| nodes.iter().map(|&node| graph.row(node)).collect();
     let groups: Vec<Vec<u32>> = nodes.iter().map(rows_of).collect::<Result<_>>()?;

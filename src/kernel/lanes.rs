@@ -39,7 +39,6 @@ pub trait Real: SimdFloatElement + Pod + Send + Sync + PartialOrd + Into<f64> {
     const FLOOR_EXPONENT: i64;
     /// The widest spread of weights for which unit² × spread × length cannot overflow.
     const MAX_SPREAD: f64;
-    const EPSILON: f64;
     type Narrow<S: Simd>: SimdFloat<S, Element = Self>;
     type Medium<S: Simd>: SimdFloat<S, Element = Self>;
     type Wide<S: Simd>: SimdFloat<S, Element = Self>;
@@ -52,7 +51,6 @@ impl Real for f32 {
     const UNIT_EXPONENT: i64 = 44;
     const FLOOR_EXPONENT: i64 = -63;
     const MAX_SPREAD: f64 = power_of_two(20);
-    const EPSILON: f64 = f32::EPSILON as f64;
     type Narrow<S: Simd> = f32x4<S>;
     type Medium<S: Simd> = f32x8<S>;
     type Wide<S: Simd> = f32x16<S>;
@@ -72,7 +70,6 @@ impl Real for f64 {
     const UNIT_EXPONENT: i64 = 160;
     const FLOOR_EXPONENT: i64 = -1000;
     const MAX_SPREAD: f64 = power_of_two(680);
-    const EPSILON: f64 = f64::EPSILON;
     type Narrow<S: Simd> = f64x2<S>;
     type Medium<S: Simd> = f64x4<S>;
     type Wide<S: Simd> = f64x8<S>;

@@ -1,4 +1,4 @@
-//! Betweenness, and classes at a fixed length.
+//! Betweenness, and what the published rule needs at a fixed length.
 
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
@@ -6,17 +6,16 @@ use pyo3::prelude::*;
 
 use super::call::Control;
 use super::graph::CoreGraph;
-use crate::decide::classify::{self as rule, Classified};
 use crate::decide::lengths::{self, Choices};
-use crate::decide::verdict::Verdict;
 use crate::error::Result;
-use crate::kernel::{self, SeedSets, Settings};
+use crate::graph::reach;
+use crate::kernel::{self, Plan, SeedSets, Settings};
 use crate::runtime::Job;
 
 #[pymodule]
 pub mod walks {
     #[pymodule_export]
-    use super::{betweenness, choices, classify, instruction_sets};
+    use super::{betweenness, choices, instruction_sets, shortest_walks, visits_by_node};
 }
 
 /// Read from the attributes of a `dwalks.inputs.sets.SeedSets`.
@@ -82,24 +81,48 @@ fn betweenness(
     })
 }
 
+/// The table ends in `spare_rows` of zeros, and comes with each set's Z, scale and doubt. It is None
+/// if the precision is too low for the graph's weights, or for the walks of a set.
 #[pyfunction]
-fn classify(
+fn visits_by_node(
     graph: &CoreGraph,
     sets: Sets<'_>,
-    priors: Vec<f64>,
     length: usize,
     spare_rows: usize,
+    reserved: usize,
     options: &Bound<'_, PyAny>,
-) -> PyResult<(Py<PyAny>, Vec<f64>, bool)> {
+) -> PyResult<Py<PyAny>> {
     in_precision!(options, T => {
-        let Classified { verdict, returned, double } = with_sets(graph, &sets, options, |sets, settings, job| {
-            rule::classify::<T>(&graph.0, sets, &priors, length, spare_rows, settings, job)
+        let found = with_sets(graph, &sets, options, |sets, settings, job| {
+            if !Plan::<T>::suits(&graph.0) {
+                return Ok(None);
+            }
+            let plan = Plan::<T>::new(&graph.0, sets, length, settings, reserved)?;
+            let (table, totals) = plan.table::<T>(spare_rows, |visits, _, _| visits, job)?;
+            let lost: Vec<usize> = (0..sets.len()).filter(|&set| totals[set].lost).collect();
+            let is_spoilt = reach::any_walk_within(&graph.0, &sets.select(&lost), length, job)?;
+            let totals: Vec<_> = totals.iter().map(|set| (set.returned, set.scale, set.doubt)).collect();
+            Ok((!is_spoilt).then_some((table, totals)))
         })?;
-        let (py, Verdict { proba, codes, confidence, statuses, needed_length }) = (options.py(), verdict);
-        let (proba, confidence) = (proba.into_pyarray(py), confidence.into_pyarray(py));
-        let verdict = (proba, codes.into_pyarray(py), confidence, statuses.into_pyarray(py), needed_length);
-        Ok((verdict.into_py_any(py)?, returned, double))
+        let py = options.py();
+        found.map(|(table, totals)| (table.into_pyarray(py), totals)).into_py_any(py)
     })
+}
+
+/// For each of `nodes`, which must be in no set, the steps of the shortest D-walk through it, or -1.
+#[pyfunction]
+fn shortest_walks<'py>(
+    graph: &CoreGraph,
+    sets: Sets<'_>,
+    nodes: PyReadonlyArray1<i64>,
+    options: &Bound<'py, PyAny>,
+) -> PyResult<super::Array<'py, i32>> {
+    let nodes = nodes.as_slice()?;
+    let steps = with_sets(graph, &sets, options, |sets, _, job| {
+        let rows: Result<Vec<_>> = nodes.iter().map(|&node| graph.0.row(node as usize)).collect();
+        reach::shortest_walks(&graph.0, sets, &rows?, job)
+    })?;
+    Ok(bytemuck::cast_vec(steps).into_pyarray(options.py()))
 }
 
 type Codes<'py> = Bound<'py, PyArray2<i32>>;

@@ -12,10 +12,11 @@ from strategies import adjacencies, hubby_graph, path_graph, planted
 
 import dwalks
 from dwalks._core import walks
-from dwalks.compute.classify import decide
 from dwalks.inputs.labels import resolve_labels
 from dwalks.model import effort, posing
+from dwalks.model.classifier import Task
 from dwalks.options import Options
+from dwalks.results.walks import decide
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*much further from the seeds")
 
@@ -313,8 +314,9 @@ def test_instruction_sets_change_no_bit(classes, double):
     graph = dwalks.Graph(hubby_graph(1500, weighted=True))
     labels = resolve_labels(graph, {node: node % classes for node in range(0, 1500, 5)})
     priors = np.full(classes, 1 / classes)
+    task = Task(graph, labels, None, priors, False, 0, Options())
     best, *others = (
-        decide(graph, labels, "auto", priors, 0, Options(double, instructions=name)).proba
+        decide(task._replace(options=Options(double, instructions=name)), "auto")[1].proba
         for name in walks.instruction_sets()
     )
     assert all(np.array_equal(best, other) for other in others)

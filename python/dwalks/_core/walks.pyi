@@ -7,10 +7,9 @@ from dwalks._core.graph import CoreGraph
 from dwalks.inputs.sets import SeedSets
 from dwalks.options import Options
 
-__all__ = ["betweenness", "choices", "classify", "instruction_sets"]
+__all__ = ["betweenness", "choices", "instruction_sets", "shortest_walks", "visits_by_node"]
 
 _Reals: TypeAlias = NDArray[np.floating[Any]]
-_Verdict: TypeAlias = tuple[_Reals, NDArray[np.int32], _Reals, NDArray[np.uint8], int]
 
 def betweenness(graph: CoreGraph, sets: SeedSets, length: int, options: Options) -> _Reals: ...
 def choices(
@@ -21,12 +20,10 @@ def choices(
     lengths: list[int],
     options: Options,
 ) -> tuple[list[NDArray[np.int32]], list[list[float]]]: ...
-def classify(
-    graph: CoreGraph,
-    sets: SeedSets,
-    priors: list[float],
-    length: int,
-    spare_rows: int,
-    options: Options,
-) -> tuple[_Verdict, list[float], bool]: ...
 def instruction_sets() -> list[str]: ...
+def shortest_walks(
+    graph: CoreGraph, sets: SeedSets, nodes: NDArray[np.int64], options: Options
+) -> NDArray[np.int32]: ...
+def visits_by_node(
+    graph: CoreGraph, sets: SeedSets, length: int, spare_rows: int, reserved: int, options: Options
+) -> tuple[_Reals, list[tuple[float, float, float]]] | None: ...

@@ -10,15 +10,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from dwalks.errors import InputError
 from dwalks.graph.graph import Graph, as_graph
-from dwalks.inputs.features import Features, resolve_features
+from dwalks.inputs.features import resolve_features
 from dwalks.inputs.labels import Labels, resolve_labels, warn_of_extra_nodes
 from dwalks.inputs.priors import Priors, resolve_priors
 from dwalks.model.classifier import Task
 from dwalks.model.posing import with_isolated
 from dwalks.model.verdict import PREDICTED
 from dwalks.options import Options, Progress, whole_number
-from dwalks.results import walks
 from dwalks.results.classification import Classification
+from dwalks.results.walks import Length, decide
 from dwalks.words import counted, examples, warn
 
 _MUCH_UNREACHED = 0.2
@@ -55,20 +55,29 @@ def classify(
     ['red', 'red', 'blue', 'blue']
     """
     options = Options.parse(dtype, threads, max_memory, progress)
-    length, random_state = check_length(length), whole_number("random_state", random_state, least=0)
-    graph, labels, features = resolve_inputs(graph, labels, features, length)
-    shares = resolve_priors(labels, priors)
-    with options.showing("Classifying") as shown:
-        empirical = isinstance(priors, str) and priors == "empirical"
-        result = decide(graph, labels, length, shares, random_state, shown, empirical, features)
+    length = check_length(length)
+    task = make_task(graph, labels, length, priors, features, random_state, options)
+    return run_task(task, length)
+
+
+def run_task(task: Task, length: Length) -> Classification:
+    with task.options.showing("Classifying") as options:
+        result = Classification(*decide(task._replace(options=options), length))
     (_warn_of_low_support if length == "auto" else _warn_if_direction_hurts)(result)
     return result
 
 
-def resolve_inputs(
-    graph: Any, labels: Any, features: Any, length: int | Literal["auto"]
-) -> tuple[Graph, Labels, Features | None]:
+def make_task(
+    graph: Any,
+    labels: Any,
+    length: Length,
+    priors: Priors,
+    features: Any,
+    random_state: int,
+    options: Options,
+) -> Task:
     """A node that has features but no edge joins the graph, so that they can label it."""
+    random_state = whole_number("random_state", random_state, least=0)
     graph = as_graph(graph)
     labels = resolve_labels(graph, labels, quiet=features is not None)
     if features is not None:
@@ -76,10 +85,9 @@ def resolve_inputs(
             raise InputError(
                 'a fixed length uses links alone: to use features, leave length at "auto"'
             )
-        if not isinstance(features, Features):
-            # A result reads them again later, when the user may have changed their own array.
-            features = resolve_features(graph, features, labels)
-            features = replace(features, matrix=features.matrix.copy())
+        features = resolve_features(graph, features, labels)
+        # A result reads them again later, when the user may have changed their own array.
+        features = replace(features, matrix=features.matrix.copy())
         if len(features.extra_ids):
             graph, labels = _with_nodes(graph, labels, features.extra_ids)
             features = replace(features, extra_ids=features.extra_ids[:0])
@@ -91,7 +99,9 @@ def resolve_inputs(
             "so there is nothing to tell it from: label some nodes of another class, or use rank "
             "to list the nodes that are most like these"
         )
-    return graph, labels, features
+    shares = resolve_priors(labels, priors)
+    empirical = isinstance(priors, str) and priors == "empirical"
+    return Task(graph, labels, features, shares, empirical, random_state, options)
 
 
 def _with_nodes(graph: Graph, labels: Labels, extra: NDArray[Any]) -> tuple[Graph, Labels]:
@@ -109,27 +119,12 @@ def _with_nodes(graph: Graph, labels: Labels, extra: NDArray[Any]) -> tuple[Grap
     )
 
 
-def check_length(length: Any) -> int | Literal["auto"]:
+def check_length(length: Any) -> Length:
     if not isinstance(length, str):
         return whole_number("length", length, least=2)
     if length != "auto":
         raise InputError(f'length must be "auto" or a whole number, not {length!r}')
     return "auto"
-
-
-def decide(
-    graph: Graph,
-    labels: Labels,
-    length: int | Literal["auto"],
-    priors: NDArray[np.float64],
-    random_state: int,
-    options: Options,
-    empirical: bool = False,
-    features: Features | None = None,
-) -> Classification:
-    """`classify`, for arguments that have been checked."""
-    task = Task(graph, labels, features, priors, empirical, random_state, options)
-    return Classification(*walks.decide(task, length))
 
 
 def _warn_of_low_support(result: Classification) -> None:
@@ -150,7 +145,7 @@ def _warn_of_low_support(result: Classification) -> None:
 
 
 def _warn_if_direction_hurts(result: Classification) -> None:
-    if result._walks.graph._core.symmetric:
+    if result._walks.task.graph._core.symmetric:
         return
     counts = result.counts
     unreached = (counts["too_far"] + counts["unreachable"]) / max(len(result) - counts["seed"], 1)

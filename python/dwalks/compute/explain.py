@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from numpy.typing import DTypeLike
 
-from dwalks.compute.classify import check_length, classify, resolve_inputs
+from dwalks.compute.classify import check_length, make_task, run_task
 from dwalks.graph.matching import locate
 from dwalks.inputs.priors import Priors
-from dwalks.options import Progress
+from dwalks.options import Options, Progress
 from dwalks.results.evidence import check_top
 from dwalks.results.explanation import Explanation
 
@@ -41,20 +41,9 @@ def explain(
     >>> why.label, list(why.winner.starts), why.winner.walks[0].path
     ('red', ['a'], ('a', 'b', 'a'))
     """
-    graph, labels, features = resolve_inputs(graph, labels, features, check_length(length))
+    options, length = Options.parse(dtype, threads, max_memory, progress), check_length(length)
+    task = make_task(graph, labels, length, priors, features, random_state, options)
     # A typing mistake should not cost a fit.
     check_top(top)
-    locate(graph._ids.extended(labels.extra_ids), node)
-    result = classify(
-        graph,
-        labels,
-        length,
-        priors,
-        features=features,
-        random_state=random_state,
-        dtype=dtype,
-        threads=threads,
-        max_memory=max_memory,
-        progress=progress,
-    )
-    return result.explain(node, top=top)
+    locate(task.graph._ids.extended(task.labels.extra_ids), node)
+    return run_task(task, length).explain(node, top=top)

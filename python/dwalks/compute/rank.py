@@ -14,7 +14,6 @@ from dwalks.errors import InputError
 from dwalks.graph.graph import as_graph
 from dwalks.inputs.named_sets import resolve_named_sets
 from dwalks.inputs.sets import SeedSets, warn_of_unused_weights
-from dwalks.model.ranking import progress_within
 from dwalks.model.ranking_scores import Score, Scorer
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.ranking import Origin, Ranking, RankingBatches
@@ -115,12 +114,10 @@ def _rankings(
             scorer = Scorer.fit(graph, seed_sets, score, length, quiet)
             parts = (seed_sets.slice(start, start + size) for start in starts)
             remote = None if client is None else cluster.run(client, scorer, parts, top, quiet)
-            for start in starts:
+            sizes = [min(size, len(names) - start) for start in starts]
+            for start, own in zip(starts, options.stages(sizes), strict=True):
                 part = seed_sets.slice(start, start + size)
-                own = progress_within(options, start, len(part), len(names))
                 lists = next(remote) if remote else scorer.top(part, top, held, own)
-                if options.on_progress:
-                    options.on_progress(start + len(part), len(names))
                 if keeps_rows:
                     held += len(lists.scores) * _ROW_BYTES
                     # Joining the batches copies them.

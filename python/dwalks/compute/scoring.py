@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwalks.results.report import ClassScore, ConfidenceBin, Difference, LengthScore, Report
+from dwalks.results.walks import HeldOut
 
 _BINS = 10
 _TOP = 100
@@ -22,24 +23,16 @@ _UNLIKE = 0.64
 _UNLIKE_ERRORS = 4
 
 
-class Outcomes(NamedTuple):
-    """What was said about each labelled node while it was hidden. -1 is no answer."""
-
-    truth: NDArray[np.int64]
-    answers: NDArray[np.int32]
-    proba: NDArray[Any]
-    """Classes by nodes."""
-
-
 def score(
-    outcomes: Outcomes,
+    truth: NDArray[np.int64],
+    held: HeldOut,
     classes: list[Any],
     counts: NDArray[np.intp],
     by_length: list[LengthScore],
     **given: Any,
 ) -> Report:
     """`counts` has each class's labelled nodes, hidden or not. `given` goes in as it is."""
-    truth, answers, proba = outcomes
+    answers, proba = held.codes, held.proba.T
     right, answered, nodes = answers == truth, answers >= 0, len(truth)
     is_largest = truth == counts.argmax()
     hidden, offered, hits = (
@@ -83,9 +76,7 @@ def score(
     )
 
 
-def differences(
-    measures: Mapping[str, tuple[NDArray[Any], NDArray[Any]]],
-) -> Iterator[Difference]:
+def differences(measures: Mapping[str, tuple[Any, Any]]) -> Iterator[Difference]:
     """Where the labelled nodes' values and the others' differ by much, and not by chance."""
     for measure, (labelled, others) in measures.items():
         if len(others):

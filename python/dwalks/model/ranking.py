@@ -99,10 +99,9 @@ class Ranker:
         kinds, groups = np.unique(kinds, axis=0, return_inverse=True)
         parts: list[tuple[Array, Array]] = []
         pairs = weights[NODE_TERMS:].reshape(-1, 2).tolist()
-        for group, kind in enumerate(kinds):
+        for group, own in enumerate(options.stages(np.bincount(groups.ravel()).tolist())):
             alike = sets.take(np.flatnonzero(groups == group))
-            scoring = pairs, self._chances(weights[:NODE_TERMS] * kind[:-1]), top
-            own = progress_within(options, len(parts), len(alike), len(sets))
+            scoring = pairs, self._chances(weights[:NODE_TERMS] * kinds[group, :-1]), top
             lists, arrivals = self._spread(alike, alike, reserved, own, scoring)
             lists.scores[:] *= np.repeat(self._cohesion(alike, arrivals), np.diff(lists.offsets))
             reserved += lists.positions.nbytes + lists.scores.nbytes
@@ -192,13 +191,3 @@ class Ranker:
             sums.append(np.bincount(owners, weights**2 * network.inverse_degrees[ends], len(block)))
         returns: Array = np.concatenate(sums)[slots] * network.inverse_degrees[rows]
         return returns
-
-
-def progress_within(options: Options, before: int, count: int, total: int) -> Options:
-    """For a call that does `count` of `total` sets, after those `before`."""
-    if (report := options.on_progress) is None:
-        return options
-    return replace(
-        options,
-        progress=lambda done, expected: report(before + count * done // max(expected, 1), total),
-    )

@@ -11,7 +11,7 @@ from dwalks.model.network import Table
 from dwalks.model.short_rows import put_rows
 
 STATUSES = np.array(["seed", "predicted", "tie", "too_far", "unreachable"], dtype=object)
-SEED, PREDICTED, TIE, UNREACHABLE = 0, 1, 2, 4
+SEED, PREDICTED, TIE, TOO_FAR, UNREACHABLE = range(5)
 
 # Probabilities that are this close differ by rounding alone.
 _TIE = 1 - 2e-5
@@ -31,12 +31,15 @@ class Verdict(NamedTuple):
         arrays = np.empty(nodes, np.int32), np.empty(nodes, dtype), np.empty(nodes, np.uint8)
         return cls(np.zeros((nodes, classes), dtype), *arrays)
 
-    def decide(self, rows: slice) -> None:
-        """Labels these rows by their probabilities. Of level classes, the first is given."""
+    def decide(self, rows: slice, by_class: Table | None = None, tie: float = _TIE) -> None:
+        """Labels these rows by their probabilities. Of level classes, the first is given.
+
+        `by_class` has them unrounded, as classes x rows.
+        """
         # With the classes first, NumPy's loops run along the rows.
-        proba = self.proba[rows].T.copy()
+        proba = self.proba[rows].T.copy() if by_class is None else by_class
         self.confidence[rows] = best = proba.max(axis=0)
-        is_level, classes = proba >= best * _TIE, len(proba)
+        is_level, classes = proba >= best * tie, len(proba)
         countdown = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
         self.codes[rows] = codes = classes - (is_level * countdown).max(axis=0)
         self.statuses[rows] = PREDICTED

@@ -12,14 +12,12 @@ from dwalks.cached import cached_property
 from dwalks.errors import InputError
 from dwalks.inputs.features import Features
 from dwalks.inputs.labels import Labels
-from dwalks.memory import release_freed_memory
 from dwalks.model.hiding import id_keys
-from dwalks.model.verdict import STATUSES as STATUSES
 from dwalks.model.verdict import Verdict as Verdict  # Pickles of 0.1.0 look for it here.
 from dwalks.options import Options, Progress
 from dwalks.results.audit import Audit
 from dwalks.results.labelling import Labelling, Reals, summary
-from dwalks.results.walks import Blend, SingleLength, Walks
+from dwalks.results.walks import Blend, SingleLength, Walks, hold_out
 
 # These load on first use, since most runs of the command need neither.
 if TYPE_CHECKING:
@@ -37,13 +35,13 @@ class Classification(Labelling):
     _SCORES = ("proba", "betweenness", "held-out", "support")
 
     def __init__(self, walks: Walks, verdict: Verdict) -> None:
-        self._walks, self._verdict, self.classes = walks, verdict, walks.labels.classes
-        self._ids = walks.graph._ids.extended(walks.labels.extra_ids)
+        self._walks, self._verdict, self.classes = walks, verdict, walks.task.labels.classes
+        self._ids = walks.task.graph._ids.extended(walks.task.labels.extra_ids)
 
     @property
     def length(self) -> int:
         """The length given or, under "auto", the best single one, found when first asked for."""
-        return self._walks.length
+        return self._walks.single.length
 
     @property
     def blend(self) -> Blend | None:
@@ -59,9 +57,9 @@ class Classification(Labelling):
     @cached_property
     def betweenness(self) -> Reals:
         """Nodes by classes, at `length`. It is computed when first asked for."""
-        used = self._walks
-        sets = used.labels.seed_sets()
-        scores = walks.betweenness(used.graph._core, sets, used.length, used.options)
+        task = self._walks.task
+        sets = task.labels.seed_sets()
+        scores = walks.betweenness(task.graph._core, sets, self.length, task.options)
         extra = len(self) - len(scores)
         return np.pad(scores, ((0, extra), (0, 0))) if extra else scores
 
@@ -80,21 +78,17 @@ class Classification(Labelling):
         return self._hold_out(False)
 
     def _hold_out(self, progress: Progress) -> Reals:
-        used, proba = self._walks, self.proba.copy()
-        if limit := used.options.max_memory:
-            used = replace(
-                used, options=replace(used.options, max_memory=max(limit - proba.nbytes, 1))
-            )
-        seeds, folds = used.labels.positions, used.folds
-        proba[seeds] = proba[used.graph.node_count :] = used.priors
-        count = int(folds.max()) + 1 if len(seeds) > 1 else 0
-        with Options(progress=progress).showing("Holding out") as shown:
-            for fold in range(count):
-                release_freed_memory(used.options.max_memory)
-                hidden = folds == fold
-                proba[seeds[hidden]] = used.without(hidden)[1].proba[seeds[hidden]]
-                if shown.on_progress:
-                    shown.on_progress(fold + 1, count)
+        used, task, proba = self._walks, self._walks.task, self.proba.copy()
+        seeds = task.labels.positions
+        proba[seeds] = proba[task.graph.node_count :] = task.priors
+        if len(seeds) > 1:
+            size = proba.nbytes + len(seeds) * proba[0].nbytes
+            with (
+                replace(task.options, progress=progress).showing("Holding out") as shown,
+                shown.setting_aside(size, "the held-out scores") as options,
+            ):
+                held, _ = hold_out(task._replace(options=options), used.asked_length, used.folds)
+            proba[seeds] = held.proba
         return proba
 
     def explain(self, node: Any, *, top: int = 5) -> Explanation:
@@ -107,7 +101,7 @@ class Classification(Labelling):
         """The seeds, most suspect first, by `held_out_proba`."""
         if "held_out_proba" not in vars(self):
             vars(self)["held_out_proba"] = self._hold_out(progress)
-        ids, labels = self._walks.graph._ids, self._walks.labels
+        ids, labels = self._walks.task.graph._ids, self._walks.task.labels
         proba = self.held_out_proba[labels.positions]
         return Audit._of(ids, labels, proba, id_keys(ids, labels.positions))
 
@@ -119,9 +113,9 @@ class Classification(Labelling):
 
         if not self.blend:
             raise InputError('a fixed length fits no model: leave length at "auto"')
-        graph, _, features, priors, *_ = self._walks.task
-        schema, memory = features and features.schema, Memory.of(self._walks.fitted)
-        return Model(self.classes, graph._ids, priors, schema, memory, graph.directed)
+        task, memory = self._walks.task, Memory.of(self._walks.fitted)
+        graph, schema = task.graph, task.features and task.features.schema
+        return Model(self.classes, graph._ids, task.priors, schema, memory, graph.directed)
 
     def __str__(self) -> str:
         text = summary(
@@ -132,31 +126,23 @@ class Classification(Labelling):
         return text
 
     def _plain(self) -> dict[str, Any]:
-        used = self._walks
-        return {
-            "graph": used.graph,
-            "labels": _fields(used.labels),
-            "priors": used.priors,
-            "rule": _fields(used.rule) if isinstance(used.rule, Blend) else tuple(used.rule),
-            "options": _fields(used.options),
-            "empirical": used.empirical,
-            "features": used.features and _fields(used.features),
+        task, rule = self._walks.task, self._walks.rule
+        return task._asdict() | {
+            "labels": _fields(task.labels),
+            "features": task.features and _fields(task.features),
+            "options": _fields(task.options),
+            "rule": _fields(rule) if isinstance(rule, Blend) else tuple(rule),
             "verdict": tuple(self._verdict),
         }
 
     def _restore(self, state: dict[str, Any], version: int) -> None:
         if not version:
             return Classification.__init__(self, state["_walks"], state["_verdict"])
-        rule, features = state["rule"], state["features"]
-        used = Walks(
-            state["graph"],
-            Labels(**state["labels"]),
-            state["priors"],
-            Blend(**rule) if isinstance(rule, dict) else SingleLength(*rule),
-            Options(**state["options"]),
-            state["empirical"],
-            features and Features(**features),
-        )
+        rule, features, used = state["rule"], state["features"], object.__new__(Walks)
+        state["labels"], state["options"] = Labels(**state["labels"]), Options(**state["options"])
+        state["features"] = features and Features(**features)
+        state["rule"] = Blend(**rule) if isinstance(rule, dict) else SingleLength(*rule)
+        used.__setstate__(state)
         Classification.__init__(self, used, Verdict(*state["verdict"]))
 
 
