@@ -46,3 +46,16 @@ fn corrupt_arrays_are_refused() {
     }
     assert_eq!(Texts::from_parts("aé".into(), vec![0, 1, 3]).unwrap().get(1), "é".as_bytes());
 }
+
+#[test]
+fn numbers_keep_their_positions_as_they_move_into_the_array() {
+    let names: Vec<String> = (0..20_000).map(|at| (at * 7919 % 30_011).to_string()).collect();
+    let names: Vec<_> = names.iter().map(String::as_bytes).chain([&b"x"[..]]).collect();
+    let (mut ids, mut positions) = (TextIds::default(), Vec::new());
+    for part in names.repeat(2).chunks(777) {
+        let mut found = Lookup::default();
+        ids.look_up(part, &mut found).unwrap();
+        positions.extend(ids.complete(found).unwrap());
+    }
+    assert_eq!(positions, Vec::from_iter(0..names.len() as u32).repeat(2));
+}

@@ -6,7 +6,7 @@
 //! 5 M edges takes 1.6 times the CPU time with text ids, and 1.8 times with numbers.
 //!
 //! Most graphs number their nodes, so a plain number that is not much above the count of ids is
-//! also kept in an array, which is found twice as fast. `007` is no plain number.
+//! kept in an array instead, which is twice as fast. `007` is no plain number.
 
 use std::hash::BuildHasher;
 
@@ -23,6 +23,7 @@ const GROUP: usize = 64;
 const SHORT: usize = 11;
 /// In a key's top byte, where a short id has its length.
 const LONG: u32 = 0xFF << 24;
+const NUMBER: u32 = 0xFE << 24;
 /// A long id's slot holds its offset above this many bits of its length.
 const LENGTH_BITS: u32 = 20;
 const LENGTH_MASK: u64 = (1 << LENGTH_BITS) - 1;
@@ -33,32 +34,36 @@ type Slot = [u64; 2];
 
 struct Key<'a> {
     id: &'a [u8],
+    /// A small number is its own hash.
     hash: u64,
     head: u64,
-    /// A short id's length and last bytes, or `LONG` and some of the hash.
+    /// A short id's length and last bytes, or `LONG` and some of the hash, or `NUMBER`.
     tail: u32,
 }
 
 pub struct Index {
     /// A power of two in length, and at most half full.
     slots: Vec<Slot>,
-    /// The position plus one of each small number.
+    filled: usize,
+    /// The position plus one of each small number. It is empty if the ids had none.
     numbers: Vec<u32>,
     hasher: RandomState,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        Self { slots: vec![[0; 2]], numbers: Vec::new(), hasher: RandomState::default() }
+        Self { slots: vec![[0; 2]], filled: 0, numbers: Vec::new(), hasher: RandomState::default() }
     }
 }
 
 impl Index {
     /// Indexes `texts`, with room for `more`.
     pub fn of(texts: &Texts, more: usize) -> Result<Self> {
-        let size = (2 * (texts.len() + more)).next_power_of_two();
-        let (slots, numbers) = (memory::zeros(size)?, memory::zeros(2 * size)?);
-        let mut index = Self { slots, numbers, hasher: RandomState::default() };
+        let limit = (4 * (texts.len() + more)).next_power_of_two();
+        let small = texts.iter().filter_map(|id| small_number(id, limit)).count();
+        let slots = memory::zeros((2 * (texts.len() - small + more)).next_power_of_two())?;
+        let numbers = memory::zeros(if small > 0 { limit } else { 0 })?;
+        let mut index = Self { slots, numbers, ..Self::default() };
         let (mut ids, mut keys, mut position) = (texts.iter(), Vec::new(), 0);
         while index.next_group(texts, &mut ids, &mut keys) {
             for key in &keys {
@@ -75,8 +80,9 @@ impl Index {
     pub fn find(&self, texts: &Texts, ids: &[&[u8]], positions: &mut Vec<u32>) {
         let (mut keys, mut numbers) = (Vec::new(), Vec::with_capacity(GROUP));
         for group in ids.chunks(GROUP) {
+            // A group of nothing but small numbers needs no keys.
             numbers.clear();
-            let small = group.iter().map_while(|id| self.small_number(id));
+            let small = group.iter().map_while(|id| small_number(id, self.numbers.len()));
             numbers.extend(small.inspect(|&at| memory::prefetch(&self.numbers, at)));
             if numbers.len() == group.len() {
                 positions.extend(numbers.iter().map(|&at| self.numbers[at].wrapping_sub(1)));
@@ -96,10 +102,10 @@ impl Index {
     ) -> Result<()> {
         let mut keys = Vec::with_capacity(GROUP);
         loop {
-            if 2 * (texts.len() + GROUP) > self.slots.len() {
+            if 2 * (self.filled + GROUP) > self.slots.len() {
                 // Free the old table first: the new one is made from the texts.
                 *self = Self::default();
-                *self = Self::of(texts, GROUP)?;
+                *self = Self::of(texts, 2 * GROUP)?;
             }
             if !self.next_group(texts, &mut ids, &mut keys) {
                 return Ok(());
@@ -126,10 +132,10 @@ impl Index {
     ) -> bool {
         keys.clear();
         let first_slot = |key: &Key| key.hash as usize & (self.slots.len() - 1);
-        for key in ids.take(GROUP).map(|id| self.key(id)) {
-            memory::prefetch(&self.slots, first_slot(&key));
-            keys.push(key);
-        }
+        keys.extend(ids.take(GROUP).map(|id| self.key(id)).inspect(|key| match key.tail {
+            NUMBER => memory::prefetch(&self.numbers, key.hash as usize),
+            _ => memory::prefetch(&self.slots, first_slot(key)),
+        }));
         for key in keys.iter().filter(|key| key.tail >= LONG) {
             let start = (self.slots[first_slot(key)][0] >> LENGTH_BITS) as usize;
             memory::prefetch(texts.bytes(), start);
@@ -139,19 +145,10 @@ impl Index {
     }
 
     #[inline(always)]
-    fn small_number(&self, id: &[u8]) -> Option<usize> {
-        if id.len() > 9 || matches!(id, [] | [b'0', _, ..]) {
-            return None;
-        }
-        let (mut number, mut are_digits) = (0, true);
-        for digit in id.iter().map(|byte| usize::from(byte.wrapping_sub(b'0'))) {
-            (number, are_digits) = (10 * number + digit, are_digits & (digit < 10));
-        }
-        (are_digits && number < self.numbers.len()).then_some(number)
-    }
-
-    #[inline(always)]
     fn key<'a>(&self, id: &'a [u8]) -> Key<'a> {
+        if let Some(number) = small_number(id, self.numbers.len()) {
+            return Key { id, hash: number as u64, head: 0, tail: NUMBER };
+        }
         let len = id.len();
         let word = |at: usize| u32::from_le_bytes(id[at..at + 4].try_into().expect("four bytes"));
         let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
@@ -173,6 +170,9 @@ impl Index {
     #[inline(always)]
     fn probe(&self, texts: &Texts, key: &Key) -> (usize, u32) {
         let mut slot = key.hash as usize;
+        if key.tail == NUMBER {
+            return (slot, self.numbers[slot].wrapping_sub(1));
+        }
         loop {
             slot &= self.slots.len() - 1;
             let [head, rest] = self.slots[slot];
@@ -191,9 +191,11 @@ impl Index {
 
     #[inline]
     fn fill(&mut self, slot: usize, key: &Key, texts: &Texts, position: u32) {
-        if let Some(number) = self.small_number(key.id) {
-            self.numbers[number] = position + 1;
+        if key.tail == NUMBER {
+            self.numbers[slot] = position + 1;
+            return;
         }
+        self.filled += 1;
         let head = if key.tail < LONG {
             key.head
         } else {
@@ -201,4 +203,17 @@ impl Index {
         };
         self.slots[slot] = [head, u64::from(key.tail) << 32 | u64::from(position + 1)];
     }
+}
+
+/// The id as a number, if it is a plain one below `limit`.
+#[inline(always)]
+fn small_number(id: &[u8], limit: usize) -> Option<usize> {
+    if limit == 0 || id.len() > 9 || matches!(id, [] | [b'0', _, ..]) {
+        return None;
+    }
+    let (mut number, mut are_digits) = (0, true);
+    for digit in id.iter().map(|byte| usize::from(byte.wrapping_sub(b'0'))) {
+        (number, are_digits) = (10 * number + digit, are_digits & (digit < 10));
+    }
+    (are_digits && number < limit).then_some(number)
 }

@@ -5,5 +5,5 @@ mod numbering;
 mod texts;
 
 pub use index::ABSENT;
-pub use numbering::{Cells, Lookup, TextIds, number};
+pub use numbering::{Cells, Lookup, TextIds, first_seen, number};
 pub use texts::Texts;

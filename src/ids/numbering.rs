@@ -37,6 +37,11 @@ impl TextIds {
         Self { texts, index: OnceLock::new() }
     }
 
+    /// None yet, with room for `count`.
+    pub fn with_capacity(count: usize) -> Result<Self> {
+        Ok(Self { index: Index::of(&Texts::default(), count)?.into(), texts: Texts::default() })
+    }
+
     pub fn texts(&self) -> &Texts {
         &self.texts
     }
@@ -93,7 +98,7 @@ impl<'a> Cells<'a> {
     }
 
     #[inline]
-    fn get(self, row: usize) -> Option<&'a [u8]> {
+    pub fn get(self, row: usize) -> Option<&'a [u8]> {
         match self {
             // The caller may change its arrays under us, which must not end in a panic.
             Self::Texts(bytes, offsets) => {
@@ -137,4 +142,17 @@ pub fn number(columns: &[Cells], job: &Job) -> Result<(TextIds, Vec<Vec<u32>>)> 
         }
     }
     Ok((ids, positions))
+}
+
+/// The codes below `count` that these equally long columns hold, in the order first seen.
+pub fn first_seen(columns: &[&[u32]], count: usize) -> Vec<u32> {
+    let (mut is_new, mut order) = (vec![true; count], Vec::new());
+    for row in 0..columns.first().map_or(0, |column| column.len()) {
+        for &code in columns.iter().filter_map(|column| column.get(row)) {
+            if is_new.get_mut(code as usize).is_some_and(std::mem::take) {
+                order.push(code);
+            }
+        }
+    }
+    order
 }

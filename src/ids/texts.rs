@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::refuse;
+use crate::runtime::memory;
 
 /// Byte strings, end to end.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +78,14 @@ impl Texts {
     /// The texts at these positions.
     pub fn pick(&self, positions: &[i64]) -> Result<Self> {
         self.check(positions)?;
-        Ok(positions.iter().map(|&position| self.get(position as usize)).collect())
+        // Finding the texts before any is copied lets their cache misses overlap.
+        let mut picked = Self::default();
+        for group in positions.chunks(64) {
+            let group = Vec::from_iter(group.iter().map(|&position| self.get(position as usize)));
+            group.iter().for_each(|text| memory::prefetch(text, 0));
+            group.iter().for_each(|text| picked.push(text));
+        }
+        Ok(picked)
     }
 }
 

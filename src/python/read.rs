@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 use numpy::PyArray1;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use super::Array;
 use super::call::Control;
@@ -20,19 +21,25 @@ pub mod read {
 }
 
 /// The fields of a `dwalks.inputs.tables.dialect.Row`.
-type Row = (Vec<String>, usize, u64, usize, usize, bool, bool);
+type Row<'py> = (Vec<Bound<'py, PyString>>, usize, u64, usize, usize, bool, bool);
 
 /// The first rows, up to a number of rows and of cells or to a fault, which the scan will meet again.
 #[pyfunction]
-fn split_rows(text: &[u8], dialect: Dialect, rows: usize, cells: usize) -> PyResult<Vec<Row>> {
+fn split_rows<'py>(
+    py: Python<'py>,
+    text: &[u8],
+    dialect: Dialect,
+    rows: usize,
+    cells: usize,
+) -> PyResult<Vec<Row<'py>>> {
     let arena = Bump::new();
     let (mut row, mut found, mut cell_count) = (Splitter::new(text, dialect, &arena)?, vec![], 0);
     while found.len() < rows && (cell_count < cells || found.len() < 3) {
         if !row.advance().unwrap_or(false) {
             break;
         }
-        let texts =
-            row.cells.iter().take(cells).map(|cell| String::from_utf8_lossy(cell).into()).collect();
+        let texts = row.cells.iter().take(cells).map(|cell| PyString::from_bytes(py, cell));
+        let texts = texts.collect::<PyResult<_>>()?;
         found.push((texts, row.width, row.line, row.start, row.end(), row.is_marked, row.is_torn));
         cell_count += row.width;
     }

@@ -25,6 +25,7 @@ pub struct Layout {
     pub signed: bool,
     pub keeps_lines: bool,
     pub expected_rows: usize,
+    pub expected_ids: usize,
 }
 
 impl Layout {

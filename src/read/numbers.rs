@@ -20,6 +20,10 @@ struct Sighting {
 impl NumberParser {
     #[inline]
     pub fn parse(&mut self, cell: &[u8], line: u64, layout: &Layout) -> Result<f64> {
+        // Most cells of a matrix are like this.
+        if let [digit @ b'0'..=b'9'] = cell {
+            return Ok((digit - b'0').into());
+        }
         let is_settled = self.point.as_ref().is_some_and(|point| point.is_sure);
         let number = match fast_float2::parse(cell) {
             Ok(number) if is_settled || !cell.contains(&b'.') => Some(number),

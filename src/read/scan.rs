@@ -58,7 +58,8 @@ impl Scanner {
             let _ = codes.try_reserve_exact(layout.expected_rows);
         }
         let _ = scanner.numbers.try_reserve_exact(layout.expected_rows * layout.numbers.len());
-        Self { layout, ..scanner }
+        let ids = TextIds::with_capacity(layout.expected_ids).unwrap_or_default();
+        Self { ids, layout, ..scanner }
     }
 
     /// Reads the next piece, which may end anywhere.

@@ -76,7 +76,7 @@ impl<'a> Splitter<'a> {
         })
     }
 
-    /// Moves to the next row that is neither blank nor surely a comment, if there is one.
+    /// Moves to the next row that is not blank, a rule or surely a comment, if there is one.
     #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
         while self.at < self.text.len() {
@@ -102,7 +102,7 @@ impl<'a> Splitter<'a> {
                 self.cells.pop();
                 self.width -= usize::from(self.dialect.separator == SPACES);
             }
-            if !self.cells.is_empty() {
+            if !self.cells.is_empty() && !self.is_rule() {
                 return Ok(true);
             }
         }
@@ -130,6 +130,16 @@ impl<'a> Splitter<'a> {
     pub fn fault(&self, problem: &str, option: Option<&'static str>) -> Error {
         let row = show(self.text[self.start..self.end()].trim_ascii());
         Error::Line { line: self.line, problem: format!("{row} {problem}"), option }
+    }
+
+    /// Whether the row is only drawn, as `---`, `|:--|--:|` and `+===+===+` are.
+    #[inline(always)]
+    fn is_rule(&self) -> bool {
+        let is_drawn = |byte: &u8| matches!(byte, b'-' | b'=' | b':' | b'+' | b'|' | b' ');
+        let is_line =
+            |cell: &[u8]| cell.len() > 2 && (cell.contains(&b'-') || cell.contains(&b'='));
+        self.cells.iter().all(|cell| cell.iter().all(is_drawn))
+            && self.cells.iter().any(|cell| is_line(cell))
     }
 
     /// The text ends as if with a line end.

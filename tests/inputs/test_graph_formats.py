@@ -408,6 +408,25 @@ def test_a_matrix_below_the_numbers_that_pandas_gives_columns():
     assert graph.to_scipy().toarray().tolist() == MATRIX.tolist()
 
 
+@pytest.mark.parametrize("text", ["1 2\n3 4\n", "5,2\n2,7\n", "2 1\n1 3\n", "3\t0\n0\t4\n"])
+def test_two_rows_of_two_numbers_are_not_read_in_silence(text):
+    edges = arcs(read(text, source=1, target=2))
+    with pytest.warns(DwalksWarning, match=r"list of edges.*--format matrix"):
+        assert arcs(read(text)) == edges == {(row[0], row[2]): 1 for row in text.splitlines()}
+    assert read(text, format="matrix").nodes.tolist() == ["0", "1"]
+
+
+@pytest.mark.parametrize("text", ["0 1\n1 2\n", "1 2\n1 3\n", "0 1\n1 0\n", "u,v\n5,2\n2,7\n"])
+def test_two_ordinary_edges_need_no_warning(text):
+    assert read(text).edge_count == 2
+
+
+def test_a_small_square_in_parquet_is_not_read_in_silence(tmp_path):
+    pd.DataFrame({"0": [5, 2], "1": [2, 7]}).to_parquet(tmp_path / "a.parquet")
+    with pytest.warns(DwalksWarning, match=r"list of edges.*dwalks.Graph"):
+        assert dwalks.read_graph(tmp_path / "a.parquet").nodes.tolist() == [2, 5, 7]
+
+
 def test_three_rows_of_three_numbers_are_not_read_in_silence():
     with pytest.warns(DwalksWarning, match=r"list of edges.*--format matrix"):
         assert read("1 2 3\n4 5 6\n7 8 9\n").edge_count == 3

@@ -135,3 +135,15 @@ def test_one_id_a_line_has_all_its_members_and_no_header(text):
 
 def test_a_table_whose_last_column_holds_the_members_is_no_gmt():
     assert sets("score,set,gene\n0.5,repair,a\n2,repair,b\n") == {"repair": {"a": 0.5, "b": 2}}
+
+
+@pytest.mark.parametrize("nodes", [50, 10_000])
+@pytest.mark.parametrize("kind", [int, str])
+def test_many_rows_and_sets_with_repeats(nodes, kind):
+    rows = [(kind(at * at % nodes), f"set {at * 7 % 300}") for at in range(20_000)]
+    expected = {}
+    for node, name in rows:
+        expected.setdefault(name, {})[node] = None
+    graph = dwalks.Graph.from_edges([kind(0)], [kind(1)])
+    found = sets("node,set\n" + "".join(f"{node},{name}\n" for node, name in rows), graph)
+    assert list(found.items()) == [(name, list(own)) for name, own in expected.items()]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwalks._core.ids import TextIds, pack
+from dwalks._core.ids import pack, unpack
 from dwalks.errors import InputError
 from dwalks.extras import require
 from dwalks.words import examples
@@ -26,25 +27,32 @@ class Texts:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Texts:
-        if not (packed := pack(object_array(strings))):
+        if not (packed := pack(strings)):
             raise InputError("an id or a class is not valid Unicode")
         return cls(packed[0])
 
     def __len__(self) -> int:
         return len(self.arrays[1]) - 1
 
+    def equals(self, other: Texts) -> bool:
+        (text, offsets), (other_text, other_offsets) = self.arrays, other.arrays
+        return np.array_equal(offsets, other_offsets) and np.array_equal(text, other_text)
+
     def __getitem__(self, positions: NDArray[Any]) -> NDArray[Any]:
-        return TextIds(self.arrays).take(positions.astype(np.int64))
+        return unpack(self.arrays, np.ascontiguousarray(positions, np.int64))
 
 
 Values: TypeAlias = NDArray[Any] | Texts
 
 
+@dataclass(eq=False)
 class Column:
     """Row `i` holds `values[i]`, or with codes `values[codes[i]]`, where -1 is a missing value."""
 
-    def __init__(self, values: Values, codes: NDArray[np.integer[Any]] | None = None) -> None:
-        self.values, self.codes = values, codes
+    values: Values
+    codes: NDArray[np.integer[Any]] | None = None
+    are_distinct: bool = False
+    """Whether the values are known to differ, so that only rows with one code are equal."""
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -55,13 +63,19 @@ class Column:
             return per_value
         return np.append(per_value, np.array(-1, per_value.dtype)).take(self.codes)
 
-    def take(self, rows: Any = slice(None)) -> list[Any]:
+    def objects(self, rows: Any = slice(None)) -> NDArray[Any]:
         """These rows as Python objects, with None in the missing ones."""
         picks = self.positions()[rows]
-        taken = np.full(len(picks), None, object)
-        if len(present := np.flatnonzero(picks >= 0)):
-            taken[present] = as_objects(self.values[picks[present]])
-        return list(taken.tolist())
+        if (present := picks >= 0).all():
+            return as_objects(self.values[picks])
+        objects = np.full(len(picks), None, object)
+        objects[present] = as_objects(self.values[picks[present]])
+        return objects
+
+    def take(self, rows: Any = slice(None)) -> list[Any]:
+        """`objects`, as a list."""
+        objects: list[Any] = self.objects(rows).tolist()
+        return objects
 
     def positions(self) -> NDArray[np.integer[Any]]:
         """Each row's place in `values`, or -1."""
@@ -143,7 +157,7 @@ def read_column(column: Any, name: str) -> Column:
         raise InputError(f"{name} must have an order, and a set has none: pass a list")
     if isinstance(column, str | bytes) or not isinstance(column, Iterable):
         raise InputError(f"{name} must be a list, an array or a column, not {column!r:.60}")
-    return _from_objects(object_array(column))
+    return _from_objects(column if isinstance(column, Collection) else list(column))
 
 
 def _with_gaps(column: Column, present: NDArray[np.bool_]) -> Column:
@@ -155,10 +169,11 @@ def _with_gaps(column: Column, present: NDArray[np.bool_]) -> Column:
     return Column(column.values, codes)
 
 
-def _from_objects(items: NDArray[Any]) -> Column:
+def _from_objects(items: Collection[Any]) -> Column:
     if packed := pack(items):
         texts = Texts(packed[0])
         return _with_gaps(Column(texts if len(texts) else np.zeros(0, np.int64)), packed[1])
+    items = items if isinstance(items, np.ndarray) else object_array(items)
     types = set(map(type, items))
     if np.str_ in types:
         return read_column((str(item) if type(item) is np.str_ else item for item in items), "")
@@ -195,7 +210,7 @@ def _from_pandas(column: Any, name: str) -> Column:
         return _from_numpy(column.to_numpy(), name)
     array = getattr(column, "array", column)
     if is_from(array, "pandas", "Categorical"):
-        return Column(_from_pandas(array.categories, name).values, array.codes)
+        return Column(_from_pandas(array.categories, name).values, array.codes, are_distinct=True)
     if is_from(array, "pandas.arrays", "ArrowExtensionArray"):
         return read_column(sys.modules["pyarrow"].array(array), name)
     present, dtype = ~np.asarray(array.isna()), getattr(array.dtype, "numpy_dtype", None)

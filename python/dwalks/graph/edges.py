@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def number_edges(
         _refuse_rounded(end.values)
     if no_id is not None:
         gaps = ids_from([no_id])
-        ends = [Column(e.values, np.where(gaps.find(e) < 0, e.positions(), -1)) for e in ends]
+        ends = [replace(e, codes=np.where(gaps.find(e) < 0, e.positions(), -1)) for e in ends]
     if sides:
         (first, (sources,)), (second, (targets,)) = number(ends[:1]), number(ends[1:])
         ids = join_sides([first, second], sides, ("source", "target"))

@@ -141,7 +141,7 @@ class StringIds(Ids):
         return self.core.to_arrays()
 
     def take(self, positions: Positions) -> NDArray[Any]:
-        return self.core.take(np.ascontiguousarray(positions, np.int64))
+        return self.values[positions]
 
     def find_values(self, values: Values) -> Positions:
         if isinstance(values, Texts):
@@ -156,7 +156,7 @@ class StringIds(Ids):
 
 
 def _restore_strings(text: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> StringIds:
-    return StringIds(TextIds.from_arrays(text, np.require(offsets, None, "A")))
+    return StringIds(TextIds((np.ascontiguousarray(text), np.require(offsets, None, ["C", "A"]))))
 
 
 ObjectIds = Ids

@@ -56,6 +56,13 @@ class Sparse(NamedTuple):
             return cls(matrix.format, matrix.shape, matrix.__getattribute__)
         return cls("csr", matrix.shape, parts.__getitem__)
 
+    @classmethod
+    def coo(cls, shape: Any, *entries: NDArray[Any]) -> Sparse:
+        """From rows, columns and values."""
+        return cls(
+            "coo", shape, dict(zip(["row", "col", "data"], entries, strict=True)).__getitem__
+        )
+
     def to_core(self, directed: bool | None, weighted: bool, bipartite: bool) -> CoreGraph:
         """Repeated entries add up, as in SciPy. The columns of a bipartite one follow its rows.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,22 +23,38 @@ def number(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
 
     A missing cell has the position -1.
     """
-    is_coded = any(column.codes is not None for column in columns)
-    ids, positions = _number_values([column.values for column in columns], is_coded)
-    if not is_coded:
-        return ids, positions
+    if all(column.codes is None for column in columns):
+        return _number_values([column.values for column in columns], is_coded=False)
+    ids, positions = _shared_codes(columns)
+    codes = [np.require(own, np.int32, ["C", "A"]) for own in positions]
     # Categories come in an order of their own, and some may be unused.
-    cells = len(columns) * len(columns[0])
-    first_seen = np.full(len(ids), cells)
-    for turn, (column, found) in enumerate(zip(columns, positions, strict=True)):
-        firsts = np.full(len(found) + 1, cells)
-        np.minimum.at(firsts, column.positions(), np.arange(turn, cells, len(columns)))
-        np.minimum.at(first_seen, found, firsts[:-1])
-    used = np.flatnonzero(first_seen < cells)
-    if ids.kind != "integer":
-        used = used[np.argsort(first_seen[used])]
-    pairs = zip(columns, _renumbered(positions, used, len(ids)), strict=True)
-    return ids.subset(used), [column.per_row(found) for column, found in pairs]
+    used = core.first_seen(codes, len(ids))
+    used = np.sort(used) if ids.kind == "integer" else used
+    return ids.subset(used), renumbered(codes, used, len(ids))
+
+
+def renumbered(codes: Sequence[Any], order: NDArray[Any], count: int) -> list[Any]:
+    """With `order[i]`, one of `count` old codes, as the new code `i`, and any other as -1."""
+    new = np.full(count, -1, np.int32)
+    new[order] = np.arange(len(order))
+    return [core.recode(old, new) for old in codes]
+
+
+def grouped(codes: Positions, count: int) -> tuple[NDArray[np.intp], list[slice]]:
+    """The rows that have a code, in a stable order by it, and each code's span among them."""
+    # On 8- and 16-bit keys, NumPy's stable sort is a radix sort.
+    order = np.argsort(codes.astype(np.min_scalar_type(-count - 1)), kind="stable")
+    ends = np.cumsum(np.bincount(codes + 1, minlength=count + 1))
+    return order[ends[0] :], [slice(*span) for span in pairwise((ends - ends[0]).tolist())]
+
+
+def _shared_codes(columns: Sequence[Column]) -> tuple[Ids, list[Positions]]:
+    """Ids for all the values of these columns, even unused ones, and each cell's position."""
+    texts = [c.values for c in columns if c.are_distinct and isinstance(c.values, Texts)]
+    if len(texts) == len(columns) and all(map(texts[0].equals, texts[1:])):
+        return StringIds(core.TextIds(texts[0].arrays)), [column.positions() for column in columns]
+    ids, positions = _number_values([column.values for column in columns], is_coded=True)
+    return ids, list(map(Column.per_row, columns, positions))
 
 
 def _number_values(columns: list[Any], is_coded: bool) -> tuple[Ids, list[Positions]]:
@@ -63,19 +79,11 @@ def _number_values(columns: list[Any], is_coded: bool) -> tuple[Ids, list[Positi
 def _number_integers(columns: list[Any], least: int, most: int) -> tuple[Ids, list[Positions]]:
     if most - least > _TABLE_PER_CELL * sum(map(len, columns)):
         texts, positions = core.number(columns)
-        distinct = texts.to_arrays()[0].view(np.int64 if most < 2**63 else np.uint64)
-        order = np.argsort(distinct)
-        return integer_ids(distinct[order]), _renumbered(positions, order, len(order))
+        ids = np.sort(texts.to_arrays()[0].view(np.int64 if most < 2**63 else np.uint64))
+        return integer_ids(ids), renumbered(positions, texts.find(ids.view(np.int64)), len(ids))
     is_used = np.zeros(most - least + 1, bool)
     for column in (columns := [column - least if least else column for column in columns]):
         is_used[column] = True
-    used = np.flatnonzero(is_used)
-    positions = columns if is_used.all() else _renumbered(columns, used, len(is_used))
-    return integer_ids(used + least), list(positions)
-
-
-def _renumbered(positions: Sequence[Any], order: NDArray[Any], count: int) -> list[Any]:
-    """With `order[i]`, one of `count` old positions, as the new position `i`."""
-    new = np.full(count, -1, np.int32)
-    new[order] = np.arange(len(order))
-    return [new.take(old) for old in positions]
+    if not is_used.all():
+        columns = list(map((np.cumsum(is_used, dtype=np.int32) - 1).take, columns))
+    return integer_ids(np.flatnonzero(is_used) + least), columns

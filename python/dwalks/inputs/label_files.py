@@ -6,7 +6,10 @@ import shlex
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from dwalks.errors import InputError
+from dwalks.graph.columns import as_objects, read_column
 from dwalks.graph.graph import as_graph
 from dwalks.graph.ids import Ids
 from dwalks.graph.sides import with_sides
@@ -71,17 +74,16 @@ def _read(file: Source, ids: Ids | None, unlabelled: Any) -> dict[Any, Any]:
     choice = Choice(node, label := label or table.fields.find_label(node))
     pairs = read_pairs(table, choice)
     if label is node:
-        pairs.nodes = _nodes_by_line(table, pairs, ids)
+        pairs.nodes = read_column(_nodes_by_line(table, pairs, ids), "the nodes")
     elif reading.node is None:
         refuse_false_nodes(node, len(pairs.nodes), ids)
     if ids is not None:
         match_nodes(pairs, ids, must_match=True)
-        pairs.nodes = with_sides(ids, pairs.nodes, "the labels", node.title)
-    if not (names := composed(file, _real_classes(pairs, unlabelled))):
+        pairs.nodes = read_column(with_sides(ids, pairs.nodes, "the labels", node.title), "")
+    pairs.classes = composed(file, pairs.classes, _unlabelled_classes(pairs, unlabelled))
+    if not (class_count := len(pairs.classes.values)):
         raise InputError("no node has a label")
-    pairs.classes = list(map(names.get, pairs.classes))
-    labels = _by_node(pairs)
-    count, class_count = len(labels) - [*labels.values()].count(None), len({*names.values()})
+    labels, count = _by_node(pairs)
     is_all = node.title == "Id" or (ids is not None and class_count > max(3, 0.9 * len(ids)))
     if class_count == count > 2 and is_all and reading.label is None:
         problem = f"each node has a label of its own, so {label} may hold captions, not classes"
@@ -92,23 +94,28 @@ def _read(file: Source, ids: Ids | None, unlabelled: Any) -> dict[Any, Any]:
     return labels
 
 
-def _by_node(pairs: Pairs) -> dict[Any, Any]:
-    labels = dict(zip(pairs.nodes, pairs.classes, strict=True))
-    if len(labels) == len(pairs.nodes):
-        return labels
+def _by_node(pairs: Pairs) -> tuple[dict[Any, Any], int]:
+    """Each node's class, and the number of nodes that have one."""
+    nodes, classes = pairs.nodes.objects(), pairs.classes.objects()
+    # Once a dict has had a key that is no string, it stores its keys' hashes, and grows faster.
+    labels: dict[Any, Any] = {None: None}
+    labels.update(zip(nodes, classes, strict=True))
+    del labels[None]
+    if len(labels) == len(nodes):
+        return labels, int(np.count_nonzero(pairs.classes.positions() >= 0))
     firsts: dict[Any, int] = {}
-    for row, (node, name) in enumerate(zip(pairs.nodes, pairs.classes, strict=True)):
+    for row, (node, name) in enumerate(zip(nodes, classes, strict=True)):
         if name is not None:
             first = firsts.setdefault(node, row)
-            if (other := pairs.classes[first]) != name:
+            if (other := classes[first]) != name:
                 problem = f"node {node!r:.60} is labelled {name!r:.60}, but {other!r:.60} on "
                 problem += f"{pairs.place(first)}; a node can have only one class"
                 raise ReadError(problem, pairs.place(row))
             labels[node] = name
-    return labels
+    return labels, len(firsts)
 
 
-def _nodes_by_line(table: Table, pairs: Pairs, ids: Ids | None) -> list[Any]:
+def _nodes_by_line(table: Table, pairs: Pairs, ids: Ids | None) -> Any:
     """One label a line, for numbered nodes. A blank line may stand for a node without a label."""
     if not (numbers := node_numbers(ids)):
         problem = "two columns are needed, a node and its label, unless a graph numbers its nodes"
@@ -116,11 +123,11 @@ def _nodes_by_line(table: Table, pairs: Pairs, ids: Ids | None) -> list[Any]:
     start = table.top_line + 1 if table.has_header else 1
     # With one line too many, a blank one may be a node, and the first a header.
     may_be_header = table.top_is == "likely data" and pairs.line_count == len(numbers) + 1
-    if len(pairs.lines) == len(numbers):
-        if not (may_be_header and pairs.classes.count(pairs.classes[0]) == 1):
-            return list(numbers)
+    if len(codes := pairs.classes.positions()) == len(numbers):
+        if not (may_be_header and np.count_nonzero(codes == codes[0]) == 1):
+            return numbers
     elif pairs.line_count + 1 - start == len(numbers):
-        return [numbers[line - start] for line in pairs.lines]
+        return numbers.start + np.asarray(pairs.lines) - start
     raise ReadError(
         f"there are {counted(len(pairs.lines), 'label')}, one a line, for the nodes "
         f"{numbers[0]} to {numbers[-1]}",
@@ -129,19 +136,19 @@ def _nodes_by_line(table: Table, pairs: Pairs, ids: Ids | None) -> list[Any]:
     )
 
 
-def _real_classes(pairs: Pairs, unlabelled: Any) -> list[Any]:
-    """Without those that mean "unlabelled". Only the user can say that a class does."""
-    classes = [name for name in dict.fromkeys(pairs.classes) if name is not None]
+def _unlabelled_classes(pairs: Pairs, unlabelled: Any) -> set[Any]:
+    """Those that mean "no label". Only the user can say that a class does."""
+    classes = as_objects(pairs.classes.values).tolist()
     if unlabelled is not None:
         is_many = isinstance(unlabelled, Iterable) and not isinstance(unlabelled, str)
         named = {plain(name) for name in (unlabelled if is_many else [unlabelled]) if name != ""}
-        return [name for name in classes if plain(name) not in named]
+        return {name for name in classes if plain(name) in named}
     if markers := find_markers(classes):
         options = " ".join(f"--unlabelled {shlex.quote(str(name))}" for name in markers[:5])
         raise ReadError(
             f"{examples(markers, 5)} may be a class or mean that the node has no label",
-            pairs.place(pairs.classes.index(markers[0])),
+            pairs.place(pairs.classes.take().index(markers[0])),
             "unlabelled",
             f"say {options} for no label, or --unlabelled '' for a class",
         )
-    return classes
+    return set()

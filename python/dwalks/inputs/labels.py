@@ -19,7 +19,7 @@ from dwalks.graph.columns import Column, column_names, is_from, named_columns, r
 from dwalks.graph.graph import Graph
 from dwalks.graph.ids import Ids, ids_from
 from dwalks.graph.matching import find_twin, match
-from dwalks.graph.numbering import number
+from dwalks.graph.numbering import grouped, number
 from dwalks.graph.sides import rows_of_side, side_names
 from dwalks.inputs.markers import are_signs, find_markers, warn_of_look_alikes
 from dwalks.inputs.sets import SeedSets
@@ -43,10 +43,8 @@ class Labels:
 
     def seed_sets(self) -> SeedSets:
         """One set for each class."""
-        sizes = np.bincount(self.codes, minlength=len(self.classes))
-        # On 8- and 16-bit keys, NumPy's stable sort is a radix sort.
-        order = np.argsort(self.codes.astype(np.min_scalar_type(len(sizes))), kind="stable")
-        return SeedSets(np.append(0, np.cumsum(sizes)), self.positions[order])
+        order, spans = grouped(self.codes, len(self.classes))
+        return SeedSets(np.array([0, *(span.stop for span in spans)]), self.positions[order])
 
 
 def resolve_labels(graph: Graph, labels: Any, quiet: bool = False) -> Labels:
@@ -57,8 +55,8 @@ def resolve_labels(graph: Graph, labels: Any, quiet: bool = False) -> Labels:
     if is_from(labels, "pandas", "DataFrame") and labels.shape[1] == 1:
         labels = labels.iloc[:, 0]
     if isinstance(labels, Mapping):
-        positions, extra_ids = match(ids, list(labels), "the labels")
-        classes, codes = encode_classes(list(labels.values()), "mapping")
+        positions, extra_ids = match(ids, labels.keys(), "the labels")
+        classes, codes = encode_classes(labels.values(), "mapping")
     elif is_from(labels, "pandas", "Series"):
         _refuse_row_numbers(ids, labels.index)
         positions, extra_ids = match(ids, labels.index, "the labels", labels.index.name)

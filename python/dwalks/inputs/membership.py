@@ -29,27 +29,28 @@ def read_members(graph: Graph, members: Any) -> tuple[Any, NDArray[np.float64] |
     """A list or array of ids, and their weights if they have any. Zero is no member."""
     if isinstance(members, Scored):
         return _weighted(*members)
-    if isinstance(members, str | bytes) or not hasattr(members, "__iter__"):
-        raise InputError(
-            f"each set must be a collection of ids, but one is just {members!r:.60}: "
-            "write a single set as [[id, ...]], or as [{id: weight, ...}]"
-        )
-    if len(shape := getattr(members, "shape", [0])) != 1:
-        raise InputError(f"a set must have one dimension, but one has the shape {shape}")
-    if isinstance(members, Mapping):
-        # NetworkX's views of nodes map them to their attributes.
-        if not all(isinstance(value, Mapping) for value in members.values()):
+    if not isinstance(members, list | tuple):
+        if isinstance(members, str | bytes) or not hasattr(members, "__iter__"):
+            raise InputError(
+                f"each set must be a collection of ids, but one is just {members!r:.60}: "
+                "write a single set as [[id, ...]], or as [{id: weight, ...}]"
+            )
+        if len(shape := getattr(members, "shape", [0])) != 1:
+            raise InputError(f"a set must have one dimension, but one has the shape {shape}")
+        if isinstance(members, Mapping):
+            # NetworkX's views of nodes map them to their attributes.
+            if all(isinstance(value, Mapping) for value in members.values()):
+                return list(members), None
             return _weighted(list(members), list(members.values()))
-    elif is_from(members, "pandas", "Series"):
-        if _has_scores_by_index(graph, members):
-            return _weighted(members.index.tolist(), members.tolist())
-    else:
-        members = members if isinstance(members, np.ndarray | list | tuple) else _as_list(members)
-        if _has_score_for_each_node(graph, members):
-            positions = np.flatnonzero(members)
-            return _weighted(graph._ids.take(positions), np.asarray(members)[positions])
-        return members, None
-    return _as_list(members), None
+        if is_from(members, "pandas", "Series"):
+            if _has_scores_by_index(graph, members):
+                return _weighted(members.index.tolist(), members.tolist())
+            return _as_list(members), None
+        members = members if isinstance(members, np.ndarray) else _as_list(members)
+    if _has_score_for_each_node(graph, members):
+        positions = np.flatnonzero(members)
+        return _weighted(graph._ids.take(positions), np.asarray(members)[positions])
+    return members, None
 
 
 def _as_list(members: Any) -> list[Any]:

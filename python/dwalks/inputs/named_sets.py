@@ -10,7 +10,7 @@ import numpy as np
 from dwalks.errors import InputError
 from dwalks.graph.columns import column_names, is_from, named_columns, read_column
 from dwalks.graph.graph import Graph
-from dwalks.graph.numbering import number
+from dwalks.graph.numbering import grouped, number
 from dwalks.inputs.membership import Scored
 from dwalks.inputs.sets import Missing, SeedSets, resolve_sets
 from dwalks.words import counted, examples, warn
@@ -52,15 +52,13 @@ def resolve_named_sets(graph: Graph, sets: Any) -> tuple[list[Any], SeedSets, Mi
 def _group(table: Any) -> dict[Any, Any]:
     node_column, set_column = named_columns(table, "node", "set")
     names, (codes,) = number([read_column(set_column, "the sets' names")])
-    rows = np.flatnonzero(codes >= 0)
-    rows = rows[np.argsort(codes[rows], kind="stable")]
+    rows, spans = grouped(codes, len(names))
     members = read_column(node_column, "the sets' nodes").take(rows)
-    ends = np.cumsum(np.bincount(codes[rows], minlength=len(names))).tolist()
-    spans = zip(names.to_array().tolist(), [0, *ends], ends, strict=False)
+    named = zip(names.to_array().tolist(), spans, strict=True)
     scores = [name for name in column_names(table) or () if str(name).lower() in _SCORES]
     if not scores:
-        return {name: members[start:end] for name, start, end in spans}
+        return {name: members[span] for name, span in named}
     if len(scores) > 1:
         raise InputError(f"the sets have several columns of weights, {examples(scores)}: keep one")
     weights = read_column(table[scores[0]], "the members' weights").take(rows)
-    return {name: Scored(members[start:end], weights[start:end]) for name, start, end in spans}
+    return {name: Scored(members[span], weights[span]) for name, span in named}

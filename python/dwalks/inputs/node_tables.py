@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container
 from typing import Any, TypeAlias
+from unicodedata import normalize
+
+import numpy as np
 
 from dwalks.errors import InputError
+from dwalks.graph.columns import Column, as_objects, object_array
 from dwalks.graph.ids import Ids
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.markers import warn_of_look_alikes
 from dwalks.inputs.source import Source
-from dwalks.inputs.spelling import are_nodes, node_numbers, spelled_as
-from dwalks.inputs.tables.dialect import SPACES, is_number
+from dwalks.inputs.spelling import are_nodes, node_numbers, respelled
+from dwalks.inputs.tables.dialect import SPACES, Sample, is_number
 from dwalks.inputs.tables.fields import Choice, Field, Fields
 from dwalks.inputs.tables.header import Kind
 from dwalks.inputs.tables.parquet import ParquetTable
@@ -23,10 +26,10 @@ from dwalks.words import examples
 Table: TypeAlias = TextTable | ParquetTable
 
 
-def open_table(file: Source, kind: Kind, ids: Ids | None) -> Table:
+def open_table(file: Source, kind: Kind, ids: Ids | None, sample: Sample | None = None) -> Table:
     if file.format == "parquet":
         return ParquetTable(file)
-    sample = sample_of(file, kind)
+    sample = sample or sample_of(file, kind)
     if sample.dialect.separator == SPACES and file.reading.sep is None and kind != "features":
         # With one cell a line, `Neural Networks` is one label, and `New York` one member.
         lines = sample_of(file, kind, "tab")
@@ -34,7 +37,8 @@ def open_table(file: Source, kind: Kind, ids: Ids | None) -> Table:
             are_words = not any(is_number(cell) for row in sample.rows for cell in row.cells)
             are_whole = are_words and node_numbers(ids) is not None
         else:
-            are_whole = bool(are_nodes(ids, [row.cells[0] for row in lines.plain]).mean() > 0.5)
+            firsts = [row.cells[0] for row in lines.plain]
+            are_whole = bool(2 * are_nodes(ids, firsts).sum() > len(firsts))
             are_whole |= 2 * sum(row.width > 1 for row in sample.plain) < len(sample.plain)
         sample = lines if are_whole else sample
     return TextTable(file, kind, sample, ids)
@@ -57,24 +61,29 @@ def read_pairs(table: Table, choice: Choice) -> Pairs:
     return pairs
 
 
-def composed(file: Source, classes: Iterable[Any]) -> dict[Any, Any]:
-    """Each class's first spelling. An accent may be stored with its letter or after it."""
+def composed(file: Source, classes: Column, unlabelled: Container[Any] = ()) -> Column:
+    """Each class in its first spelling. An accent may be stored with its letter or after it."""
     firsts: dict[Any, Any] = {}
-    forms = {c: unicodedata.normalize("NFC", c) if isinstance(c, str) else c for c in classes}
-    spellings = {name: firsts.setdefault(form, name) for name, form in forms.items()}
+    spellings = {
+        name: firsts.setdefault(normalize("NFC", name) if isinstance(name, str) else name, name)
+        for name in as_objects(classes.values)
+        if name not in unlabelled
+    }
     warn_of_look_alikes(firsts, file.warn)
-    return spellings
+    names = object_array(firsts.values())
+    codes = Ids(names).find_values(object_array(map(spellings.get, as_objects(classes.values))))
+    return Column(names, classes.per_row(codes))
 
 
 def match_nodes(pairs: Pairs, ids: Ids, *, must_match: bool) -> None:
     """Respells the nodes for the graph. Refuses a table whose columns are the wrong way round."""
-    pairs.nodes = spelled_as(ids, pairs.nodes)
+    pairs.nodes = respelled(ids, pairs.nodes)
+    rows = np.flatnonzero(pairs.classes.positions() >= 0)
     # Looking up every node would take as long as reading the file.
-    for nodes in (pairs.nodes[:100], pairs.nodes):
-        named = [node for node, name in zip(nodes, pairs.classes, strict=False) if name is not None]
-        if are_nodes(ids, named).any():
+    for some in (rows[:100], rows[:10_000], rows):
+        if are_nodes(ids, named := pairs.nodes.take(some)).any():
             return
-    if named and ((is_swapped := are_nodes(ids, {*pairs.classes}).mean() > 0.5) or must_match):
+    if named and ((is_swapped := are_nodes(ids, pairs.classes.values).mean() > 0.5) or must_match):
         raise ReadError(
             f"no node matches the graph: the file has {examples(dict.fromkeys(named))}, "
             f"and the graph has {ids.examples()}",

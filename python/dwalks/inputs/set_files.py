@@ -5,19 +5,24 @@ from __future__ import annotations
 import re
 from typing import Any, Literal
 
+import numpy as np
+
 from dwalks.errors import InputError
+from dwalks.graph.columns import Column, as_objects, object_array, read_column
 from dwalks.graph.graph import as_graph
 from dwalks.graph.ids import Ids
+from dwalks.graph.numbering import grouped
 from dwalks.graph.sides import side_names, with_sides
 from dwalks.inputs.faults import ReadError
-from dwalks.inputs.gmt import find_gmt_dialect, read_gmt
+from dwalks.inputs.gmt import has_tabs_of_gmt, is_gmt_as_csv, read_gmt
 from dwalks.inputs.node_tables import composed, find_node, match_nodes, open_table, read_pairs
 from dwalks.inputs.reading import Pick, Reading
 from dwalks.inputs.source import LOG, PathOrFile, Source, opened
 from dwalks.inputs.spelling import are_nodes, split_members
-from dwalks.inputs.tables.dialect import is_number
+from dwalks.inputs.tables.dialect import TAB, Dialect, is_number
 from dwalks.inputs.tables.fields import Choice, Field, Fields, doubt_about_weight, find_named_weight
 from dwalks.inputs.tables.scan import Pairs
+from dwalks.inputs.tables.text import sample_of
 from dwalks.words import counted
 
 
@@ -47,8 +52,7 @@ def read_sets(
     given = Reading(node=node, label=label, weight=weight, **dialect)
     ids = None if graph is None else as_graph(graph)._ids
     with opened(path, given) as file:
-        gmt = find_gmt_dialect(file, ids)
-        pairs, description = read_gmt(file, gmt, ids) if gmt else _read_table(file, ids)
+        pairs, description = _read_pairs(file, ids)
         sets = _group(file, pairs)
     noun = "weighted member" if pairs.weights else "member"
     members = counted(sum(map(len, sets.values())), noun)
@@ -57,50 +61,76 @@ def read_sets(
 
 
 def _group(file: Source, pairs: Pairs) -> dict[Any, Any]:
-    """The distinct members of each set. A row without a node only names its set."""
-    names = composed(file, (name for name in dict.fromkeys(pairs.classes) if name is not None))
-    if not names:
+    """The distinct members of each set."""
+    nodes, classes = pairs.nodes, composed(file, pairs.classes)
+    if not (names := as_objects(classes.values).tolist()):
         raise InputError("no node is in a set")
-    sets: dict[Any, dict[Any, Any]] = {name: {} for name in names.values()}
-    members = {spelling: sets[name] for spelling, name in names.items()}
-    if not pairs.weights:
-        members[None] = {}
-        for node, name in zip(pairs.nodes, pairs.classes, strict=True):
-            members[name][node] = None
-        return {name: [node for node in own if node is not None] for name, own in sets.items()}
-    rows = zip(pairs.nodes, pairs.classes, pairs.weights, strict=True)
-    for row, (node, name, weight) in enumerate(rows):
-        if None not in (node, name) and members[name].setdefault(node, weight) != weight:
-            problem = f"{node!r:.60} has the weights {members[name][node]} and {weight} in one set"
+    rows, spans = grouped(classes.positions(), len(names))
+    # A node that is in many sets is still one string.
+    is_shared = len(rows) > 2 * len(nodes.values)
+    members = (Column(as_objects(nodes.values), nodes.codes) if is_shared else nodes).objects(rows)
+    if pairs.weights:
+        weights = pairs.weights.objects(rows)
+        sets = [_weighted(pairs, rows[span], members[span], weights[span]) for span in spans]
+    elif _may_repeat(nodes, classes):
+        sets = [list(dict.fromkeys(members[span])) for span in spans]
+    else:
+        sets = [members[span].tolist() for span in spans]
+    return dict(zip(names, sets, strict=True))
+
+
+def _may_repeat(nodes: Column, classes: Column) -> bool:
+    """Whether a set may have a node twice. Sorting codes is faster than hashing strings."""
+    cells = nodes.positions().astype(np.int64) * len(classes.values) + classes.positions()
+    cells = cells[classes.positions() >= 0]
+    is_rising = (np.diff(cells) > 0).all()
+    return not (nodes.are_distinct and (is_rising or np.diff(np.sort(cells)).all()))
+
+
+def _weighted(pairs: Pairs, rows: Any, nodes: Any, weights: Any) -> Any:
+    members: dict[Any, Any] = {}
+    for row, node, weight in zip(rows, nodes, weights, strict=True):
+        if members.setdefault(node, weight) != weight:
+            problem = f"{node!r:.60} has the weights {members[node]} and {weight} in one set"
             raise ReadError(problem, pairs.place(row), "weight")
-    return sets
+    return members
 
 
-def _read_table(file: Source, ids: Ids | None) -> tuple[Pairs, str]:
-    table = open_table(file, "sets", ids)
+def _read_pairs(file: Source, ids: Ids | None) -> tuple[Pairs, str]:
+    if has_tabs_of_gmt(file, ids):
+        return read_gmt(file, Dialect(TAB), ids)
+    sample = None if file.format == "parquet" else sample_of(file, "sets")
+    if sample and is_gmt_as_csv(file, sample.dialect, ids):
+        return read_gmt(file, sample.dialect, ids)
+    table = open_table(file, "sets", ids, sample)
     node, label, _ = choice = _choose(table.fields, file.reading, ids)
     pairs, description = read_pairs(table, choice), table.fields.describe(choice, "node", "set")
     if label is node:
-        pairs.classes, description = [file.stem] * len(pairs.nodes), f"one set, from {node}"
+        pairs.classes = Column(object_array([file.stem]), np.zeros(len(pairs.nodes), np.int32))
+        description = f"one set, from {node}"
     if joint := _find_joint(node, ids):
-        cells = [split_members(cell or "", joint) for cell in pairs.nodes]
-        rows = [row for row, members in enumerate(cells) for _ in members]
-        pairs.nodes = [member for members in cells for member in members]
-        pairs.classes = [pairs.classes[row] for row in rows]
-        pairs.lines = [pairs.lines[row] for row in rows]
-        pairs.weights = pairs.weights and [pairs.weights[row] for row in rows]
+        pairs = _with_row_for_each_member(pairs, joint)
     if ids is not None:
         match_nodes(pairs, ids, must_match=False)
         if node.title in side_names(ids):
-            pairs.nodes = with_sides(ids, pairs.nodes, "the sets", node.title)
+            pairs.nodes = read_column(with_sides(ids, pairs.nodes, "the sets", node.title), "")
     if not (joint or label is node or file.reading.label or label.name.class_rank()):
         _refuse_lone_members(pairs, label, ids)
     return pairs, f"{table}; {description}"
 
 
+def _with_row_for_each_member(pairs: Pairs, joint: str) -> Pairs:
+    cells = [split_members(cell or "", joint) for cell in pairs.nodes.take()]
+    rows = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+    nodes = read_column([member for members in cells for member in members], "the members")
+    classes = Column(pairs.classes.values, pairs.classes.positions()[rows])
+    weights = pairs.weights and Column(pairs.weights.objects(rows))
+    return Pairs(nodes, classes, weights, np.take(pairs.lines, rows), pairs.line_count, pairs.unit)
+
+
 def _refuse_lone_members(pairs: Pairs, label: Field, ids: Ids | None) -> None:
     """A column that gives each member a set of its own more likely holds scores or captions."""
-    sets, rows = len({*pairs.classes} - {None}), len(pairs.classes) - pairs.classes.count(None)
+    sets, rows = len(pairs.classes.values), np.count_nonzero(pairs.classes.positions() >= 0)
     if 2 * sets > rows > 1 and not label.is_numeric and are_nodes(ids, label.values).mean() > 0.5:
         problem = f"{label} holds nodes too, as if each column were a set"
         advice = f"give each member a row with its set, or say --label {label.at + 1}"

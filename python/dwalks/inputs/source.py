@@ -109,7 +109,7 @@ class Source:
         head, lines = next(self._pieces, b"").removeprefix(codecs.BOM_UTF8), 0
         for piece in self._pieces:
             head += piece
-            lines += len(re.findall(rb"[\r\n][^#%\r\n]", piece))
+            lines += len(re.findall(rb"\n[^#%\n]", piece.replace(b"\r", b"\n")))
             if lines > _HEAD_LINES or len(head) > _HEAD_BYTES:
                 end = max(head.rfind(b"\n"), head.rfind(b"\r", 0, -1)) + 1
                 end = end if len(head) - end < _HEAD_BYTES // 2 else len(head)

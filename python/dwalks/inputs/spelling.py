@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dwalks.graph.columns import Column, Texts, object_array
 from dwalks.graph.ids import Ids
 from dwalks.graph.sides import sides_of, spelled
 
@@ -32,6 +33,13 @@ def spelled_as(ids: Ids, values: list[Any]) -> list[Any]:
     nodes = ids.to_array().tolist()
     spellings = {str(node): node for node in nodes} | {node: node for node in nodes}
     return [spellings.get(value, spellings.get(str(value), value)) for value in values]
+
+
+def respelled(ids: Ids, nodes: Column) -> Column:
+    """`spelled_as` for a column. Text for a graph of text needs no Python string."""
+    if ids.kind == "text" and isinstance(nodes.values, Texts):
+        return nodes
+    return Column(object_array(spelled_as(ids, nodes.take())))
 
 
 def are_nodes(ids: Ids | None, values: Any) -> NDArray[np.bool_]:

@@ -125,7 +125,7 @@ def _read_table(arrow: Any, file: Source, ids: Ids | None, known: Collection[str
             return None
         raise InputError("the file has no rows of data")
     if node is not None:
-        refuse_rounded(" ".join(node.values).encode())
+        refuse_rounded(np.frombuffer(" ".join(node.values).encode(), np.uint8))
     if node is not None and file.reading.node is None:
         refuse_false_nodes(node, count, ids)
     nodes = _nodes_in_order(file, ids, count) if node is None else columns[node.at]

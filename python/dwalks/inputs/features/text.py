@@ -10,7 +10,7 @@ from dwalks.errors import InputError
 from dwalks.extras import require
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.source import Source
-from dwalks.inputs.tables.dialect import PIPE, SEMICOLON, SPACES
+from dwalks.inputs.tables.dialect import SEMICOLON, SPACES
 from dwalks.inputs.tables.fields import Field
 from dwalks.inputs.tables.text import TextTable
 
@@ -108,8 +108,8 @@ def _body(file: Source, table: TextTable) -> bytes:
     if table.has_header:
         line = file.head[table.top.start : table.top.end].strip(b"\r\n")
         text = text.replace(b"\n" + line + b"\n", b"\n").replace(b"\n" + line + b"\r", b"\n")
-    if table.dialect.separator == PIPE:
-        text = re.sub(rb"\n[-:| ]+(?=[\r\n])", b"", text)
+    drawn = b"[-=:+| %s]*" % re.escape(bytes([table.dialect.separator]))
+    text = re.sub(rb"\n(?=%s[-=:]{3})%s(?![^\r\n])" % (drawn, drawn), b"", text)
     if table.dialect.separator == SPACES:
         text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
     return text

@@ -29,7 +29,7 @@ _ROLES = "source", "target"
 def read_table(file: Source) -> tuple[Converted, str]:
     sample, reading = sample_of(file, "edges"), file.reading
     if reading.source is reading.target is None and matrix_tables.find_names(sample) is not None:
-        return matrix_tables.read_matrix(file)
+        return matrix_tables.read_matrix(file, sample)
     table = TextTable(file, "edges", sample)
     try:
         choice, scan = _scan_edges(file, table)
@@ -74,7 +74,7 @@ def read_konect(file: Source) -> tuple[Converted, str]:
 
 def read_parquet(file: Source) -> tuple[Converted, str]:
     reading, table = file.reading, ParquetTable(file)
-    plausible.refuse_matrix(table.fields, reading, "pass its dataframe to dwalks.Graph")
+    plausible.refuse_matrix(table.fields, reading, advice := "pass its dataframe to dwalks.Graph")
     source, target, weight = table.columns(choice := choose_columns(table.fields, reading))
     if not len(source):
         raise NoEdgesError("the file has no rows")
@@ -84,6 +84,7 @@ def read_parquet(file: Source) -> tuple[Converted, str]:
     sides, no_id = _sides(choice, reading), reading.missing or None
     edges = number_edges(source, target, weight, sides=sides, no_id=no_id)
     _refuse_two_kinds(choice, reading, lambda: edges)
+    plausible.warn_of_square(file, table.fields, len(source), advice)
     return from_edges(edges, reading), f"Parquet; {table.fields.describe(choice, *_ROLES)}"
 
 

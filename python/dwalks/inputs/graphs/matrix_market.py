@@ -60,9 +60,7 @@ def read_matrix_market(file: Source) -> tuple[Converted, str]:
     elif is_symmetric:
         reading = replace(reading, directed=False)
     values = values != 0 if reading.ignores_weights else values
-    parts = {"row": ends[0], "col": ends[1], "data": values}
-    matrix = Sparse("coo", (height, width), parts.__getitem__)
-    graph = from_matrix(matrix, axes[0], axes[-1], reading)
+    graph = from_matrix(Sparse.coo((height, width), *ends, values), axes[0], axes[-1], reading)
     return graph, f"Matrix Market, {' '.join(banner.groups())}"
 
 

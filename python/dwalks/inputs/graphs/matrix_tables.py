@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from dwalks.errors import InputError
 from dwalks.graph.ids import ids_from
 from dwalks.graph.matrices import Sparse
@@ -32,8 +30,8 @@ def find_names(sample: Sample) -> int | None:
     return None
 
 
-def read_matrix(file: Source) -> tuple[Converted, str]:
-    reading, sample = file.reading, sample_of(file, "edges")
+def read_matrix(file: Source, sample: Sample | None = None) -> tuple[Converted, str]:
+    reading, sample = file.reading, sample or sample_of(file, "edges")
     reading.refuse_picks("a matrix")
     at = find_names(sample)
     rows = [row for row in sample.plain if row.width > 1] if at is None else sample.rows[at:]
@@ -60,8 +58,9 @@ def read_matrix(file: Source) -> tuple[Converted, str]:
         ids_from(own or shared or map(str, range(count)))
         for own, count in zip(given, matrix.shape, strict=True)
     )
-    is_filled, has_blanks = matrix != 0, any(row.filled < size for row in rows)
-    is_half = has_blanks and not (np.triu(is_filled, 1).any() and np.tril(is_filled, -1).any())
+    down, across, values = Sparse.of(matrix).entries()
+    has_blanks = any(row.filled < size for row in rows)
+    is_half = has_blanks and not ((down < across).any() and (down > across).any())
     if is_half and reading.directed is reading.bipartite is None:
         advice = "say --undirected if it stands for both, or else --directed"
         raise ReadError("only one triangle of the matrix is filled", "", "directed", advice)
@@ -71,8 +70,8 @@ def read_matrix(file: Source) -> tuple[Converted, str]:
             raise ReadError(
                 problem, "", "bipartite", "give both the same names, or say --bipartite"
             )
-        matrix = matrix.take(np.argsort(places), axis=1)
-    entries = Sparse.of(matrix != 0 if signed else matrix)
+        across = places[across]
+    entries = Sparse.coo(matrix.shape, down, across, values != 0 if signed else values)
     return from_matrix(entries, row_ids, column_ids, reading), "matrix"
 
 

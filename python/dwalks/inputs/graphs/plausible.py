@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import permutations
+from operator import lt
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from dwalks.words import examples
 
 _MANY_COLUMNS, _MANY_VALUES = 10, 20
 _MATRIX_ADVICE = "say --format matrix, which numbers nodes without names from 0"
+_EITHER_WAY = [["0", "1"], ["1", "0"]]
+"""As edges or as a matrix, this joins 0 and 1."""
 
 
 def refuse_matrix(fields: Fields, reading: Reading, advice: str = _MATRIX_ADVICE) -> None:
@@ -55,6 +58,25 @@ def refuse_matrix(fields: Fields, reading: Reading, advice: str = _MATRIX_ADVICE
         raise doubt
 
 
+def warn_of_square(file: Source, fields: Fields, count: int, advice: str = _MATRIX_ADVICE) -> None:
+    """Two or three rows of as many numbers are read as edges, but would make a matrix too."""
+    if fields.are_named or file.reading.picks or not all(field.is_numeric for field in fields):
+        return
+    columns = [[cell.removesuffix(".0") for cell in field.values] for field in fields]
+    if len(fields) == 2:
+        # The smallest graph that people write by hand is a path through 0, 1, 2 or 1, 2, 3.
+        is_path = {*columns[0], *columns[1]} in ({*"012"}, {*"123"}) and all(map(lt, *columns))
+        is_square = count == 2 and not is_path and columns != _EITHER_WAY
+    else:
+        has_header = are_numbered([column[0] for column in columns])
+        is_square = len(fields) == 3 and 3 in (count, count - has_header)
+    if is_square:
+        file.warn(
+            "it was read as a list of edges, which --source 1 --target 2 confirms; if it is an "
+            f"adjacency matrix, {advice}"
+        )
+
+
 def _are_edges(square: list[list[str]]) -> bool:
     """Whether two or three columns of as many numbers make more sense as an edge list."""
     is_hollow = all(_is_zero(column[at]) for at, column in enumerate(square))
@@ -62,8 +84,7 @@ def _are_edges(square: list[list[str]]) -> bool:
         ids = {*square[0], *square[1]}
         has_fractions = any(re.search(r"[.,]\d*[1-9]|e", id) for id in ids)
         is_matrix = is_hollow or has_fractions or ids <= {"0", "1"}
-        # Either way, this one is an edge between 0 and 1.
-        return not is_matrix or square == [["0", "1"], ["1", "0"]]
+        return not is_matrix or square == _EITHER_WAY
     is_symmetric = square == list(map(list, zip(*square, strict=True)))
     has_odd_ids = any(re.fullmatch(r"\d*[.,][\de+-]+", cell) for cell in square[0] + square[1])
     return not (is_symmetric or is_hollow or has_odd_ids or any(map(_is_zero, square[2])))
@@ -102,12 +123,7 @@ def check_edges(file: Source, table: TextTable, choice: Choice, scan: Scan) -> N
             raise ReadError(problem, option="source")
         if not others[0].is_index and _holds_ids(table, others, choice, scan):
             raise doubt_about_ends(fields.besides())
-        heights = scan.pair_count, scan.pair_count - are_numbered(table.top.cells)
-        is_square = len(fields) == 3 and 3 in heights
-        if is_square and all(field.is_numeric for field in fields):
-            file.warn(
-                f"it was read as a list of edges; if it is an adjacency matrix, {_MATRIX_ADVICE}"
-            )
+    warn_of_square(file, fields, scan.pair_count)
     # A dataframe writes the ids of a column with gaps as `7.0`, and those of the other as `7`.
     whole = [c[:-2] for c in source.values + target.values if c.endswith(".0") and c[:-2].isdigit()]
     for at in np.flatnonzero(scan.ids.find(whole) >= 0)[:1]:

@@ -18,8 +18,10 @@ HEADER_ROWS = 30
 TAB, SEMICOLON, COMMA, SPACES, PIPE = b"\t;, |"
 SEPARATORS = {TAB: "tab", SEMICOLON: "semicolon", COMMA: "comma", SPACES: "space", PIPE: "pipe"}
 
-_TRIAL_ROWS, _SAMPLE_CELLS = 100, 100_000
+_SAMPLE_CELLS = 100_000
+_TRIAL_ROWS, _TRIAL_CELLS = 100, 10_000
 _SPELLINGS = {"\\t": TAB, "\\s+": SPACES, "spaces": SPACES, "whitespace": SPACES}
+_RULE = re.compile(rb"[:+|\t ,;]*[-=]")
 _LITERAL = re.compile(rb"(^|[ \t,;|\r\n])(\([^(),\r\n]{1,99}, |\{['\"}])")
 
 is_number = re.compile(
@@ -60,17 +62,28 @@ class Row(NamedTuple):
 
 
 class Sample:
-    def __init__(self, text: bytes, dialect: Dialect, limit: int = SAMPLE_ROWS) -> None:
+    def __init__(
+        self, text: bytes, dialect: Dialect, rows: int = SAMPLE_ROWS, cells: int = _SAMPLE_CELLS
+    ) -> None:
         self.text, self.dialect = text, dialect
-        self.rows = list(map(Row._make, split_rows(text, dialect, limit, _SAMPLE_CELLS)))
-        self.is_cut = bool(self.rows) and self.rows[-1].end < len(text.rstrip())
-        """Whether the text goes on."""
-        self._may_tear = dialect.has_literals or b' "' in text
+        self.rows = list(map(Row._make, split_rows(text, dialect, rows, cells)))
+        self._may_tear = dialect.has_literals or b'"' in text
         self.plain = [row for row in self.rows if not row.is_marked] or self.rows
         """The rows that cannot be comments, unless there are none."""
         widths = Counter(row.width for row in self.plain if row.width > 1)
         self.width = max(widths, key=lambda width: (widths[width], width), default=1)
         self.is_even = self.width > 1 and all(row.width == self.width for row in self.plain[1:])
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the text goes on."""
+        return bool(self.rows) and self.rows[-1].end < len(self.text.rstrip())
+
+    def is_underlined(self, at: int) -> bool:
+        """Whether a rule such as `---` or `|:--|--:|` follows this row. It is no row itself."""
+        return any(
+            _RULE.match(self.text, self.rows[at].end, r.start) for r in self.rows[at + 1 :][:1]
+        )
 
     def score(self) -> int:
         """How many rows the separator splits. A title above them counts too."""
@@ -88,6 +101,8 @@ class Sample:
         return any("," in cell and not (at > 1 and _is_decimal(cell)) for at, cell in cells)
 
     def _is_torn(self, row: Row) -> bool:
+        if self.dialect.separator == SPACES and "|" in row.cells:
+            return True
         cells = row.cells if self._may_tear else []
         has_cut_literal = self.dialect.has_literals and not all(map(is_balanced, cells))
         return row.is_torn or has_cut_literal or any(' "' in c and c.count('"') == 1 for c in cells)
@@ -107,7 +122,8 @@ def find_dialect(text: bytes, sep: str | None, is_header: Callable[[list[str]], 
     has_literals = bool(_LITERAL.search(text, 0, 1 << 13))
     if sep is not None:
         return Dialect(_parse_separator(sep), has_literals)
-    trials = [Sample(text, Dialect(byte, has_literals), _TRIAL_ROWS) for byte in SEPARATORS]
+    dialects = (Dialect(byte, has_literals) for byte in SEPARATORS)
+    trials = [Sample(text, dialect, _TRIAL_ROWS, _TRIAL_CELLS) for dialect in dialects]
     tab, semicolon, comma, spaces, pipe = trials
     # A Markdown table has a pipe before its first cell.
     if pipe.is_even and not any(row.cell(0) for row in pipe.plain):

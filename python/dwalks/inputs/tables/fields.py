@@ -103,7 +103,8 @@ class Fields(list[Field]):
             others = [f for f in others if not f.is_index and not f.name.is_remark()]
         if len(others) < 2:
             # The first rows may all be unlabelled.
-            return next((f for f in [*others, *self[node.at + 1 :]] if f not in taken), node)
+            empty = [] if node.name.class_rank() else self[node.at + 1 :]
+            return next((field for field in others + empty if field not in taken), node)
         named = best(others, Name.class_rank)
         if len(named) == 1 and not _is_caption(named[0], node):
             return named[0]

@@ -27,7 +27,7 @@ Kind: TypeAlias = Literal["edges", "labels", "sets", "features"]
 Top: TypeAlias = Literal["header", "likely header", "likely data", "data"]
 """What the first row of a table is. The rest of an edge list may overturn a guess."""
 
-# Nothing, a line such as `---`, or a unit such as `[kg]`.
+# Nothing, a dash, or a unit such as `[kg]`.
 _is_ornament = re.compile(r"\[.*\]|\(.*\)|[-=:_\u2013\u2014]*").fullmatch
 
 
@@ -112,8 +112,8 @@ class Body:
         is_wordy = not any(map(is_number, first.cells))
         return is_wordy and sum(map(is_unique, range(3), first.cells)) > 1
 
-    def starts_with_rule(self) -> bool:
-        """Whether the first row only underlines the top, or gives its units."""
+    def starts_with_units(self) -> bool:
+        """Whether the first row only gives the units of the top, or a dash for each column."""
         words = (not _is_ornament(cell) for row in self.below[:1] for cell in row.cells)
         return self.starts_with_ornaments() and sum(words) < 2
 
@@ -155,10 +155,10 @@ class Finder:
         return (at, "data", names) if names else self._settle(at, "likely data")
 
     def headers(self, at: int, top_is: Top) -> list[Row]:
-        """The header, and any rule or units under it. Another second header is refused."""
+        """The header, and any units under it. Another second header is refused."""
         top = self.rows[at]
         body = Body(top, [row for row in self.rows[at:] if row.cells != top.cells])
-        if top_is == "header" and body.starts_with_rule():
+        if top_is == "header" and body.starts_with_units():
             return [top, body.below[0]]
         if not body.below or (first := body.below[0]).is_marked or self.reading.header:
             return [top]
@@ -247,8 +247,15 @@ class Finder:
         text, is_alone = self.sample.text, at == 0 and row.width == 1
         if self.kind != "edges" and is_alone and body.has_row_names(text):
             return text[row.start] == ord('"')
-        is_wordy = not any(map(is_number, row.cells))
-        return is_wordy and body.starts_with_rule() and not body.repeats(row)
+        if any(map(is_number, row.cells)) or not self._is_first_of_table(at):
+            return False
+        is_ruled = self.sample.is_underlined(at) and (row.width > 1) == (self.width > 1)
+        return (is_ruled or body.starts_with_units()) and not body.repeats(row)
+
+    def _is_first_of_table(self, at: int) -> bool:
+        """Whether no row that is as full stands right above this one."""
+        above, row = self.rows[at - 1], self.rows[at]
+        return at == 0 or above.is_marked or above.end < row.start or above.filled < row.filled
 
     def _is_likely_header(self, at: int) -> bool:
         row, body = self.rows[at], self._body(at)

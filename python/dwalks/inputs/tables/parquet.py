@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from dwalks.errors import InputError
 from dwalks.extras import require
-from dwalks.graph.columns import read_column
+from dwalks.graph.columns import Column, object_array, read_column
+from dwalks.graph.ids import Ids
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.source import Source
 from dwalks.inputs.tables.dialect import SAMPLE_ROWS
@@ -66,9 +67,10 @@ class ParquetTable:
         nodes, classes, weights = self.columns(choice)
         if choice.first is not choice.second and (row := nodes.first_missing()) is not None:
             raise ReadError("the node is missing", f"row {row + 1}")
-        names = [None if name == "" else name for name in classes.take()]
-        rows = range(1, len(names) + 1)
-        return Pairs(nodes.take(), names, weights and weights.take(), rows, len(rows), "row")
+        cells = classes.take()
+        names = object_array(name for name in dict.fromkeys(cells) if name not in (None, ""))
+        classes = Column(names, Ids(names).find_values(object_array(cells)))
+        return Pairs(nodes, classes, weights, range(1, len(cells) + 1), len(cells), "row")
 
     def _open(self, file: Source) -> Fields:
         self.file = require("pyarrow.parquet", extra="parquet").ParquetFile(file.binary())

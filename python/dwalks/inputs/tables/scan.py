@@ -9,10 +9,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from dwalks._core.ids import first_seen
 from dwalks._core.read import Scanner
 from dwalks.errors import InputError
 from dwalks.graph.columns import Column
 from dwalks.graph.ids import StringIds
+from dwalks.graph.numbering import renumbered
 from dwalks.inputs.source import Source
 from dwalks.inputs.tables.dialect import Dialect
 from dwalks.threads import map_ahead
@@ -52,16 +57,19 @@ class Layout(NamedTuple):
     """Whether any number will do, and not just a weight."""
     keeps_lines: bool = False
     expected_rows: int = 0
+    expected_ids: int = 0
+    """Guesses, for which room is made at once."""
     decimal: str | None = None
 
 
 @dataclass
 class Pairs:
-    """The rows of a file as Python objects, with None for an empty cell."""
+    """The rows of a file of labels or of sets."""
 
-    nodes: list[Any]
-    classes: list[Any]
-    weights: list[float] | None
+    nodes: Column
+    classes: Column
+    """Its values are distinct Python objects, in the order first seen. An empty cell is missing."""
+    weights: Column | None
     lines: Any
     line_count: int
     """Of the whole file, with the blank lines at its end."""
@@ -83,26 +91,29 @@ class Scan:
             pass
         texts, self.pair_count, self.line_count, self.has_commas = self.core.finish(options)
         self.ids = StringIds(texts)
-        refuse_rounded(self.ids.state[0].tobytes())
+        refuse_rounded(self.ids.state[0])
 
     def columns(self) -> list[Column]:
         """The firsts of the pairs, and the seconds."""
-        return [Column(self.ids.values, self.core.codes(side)) for side in (0, 1)]
+        return [Column(self.ids.values, self.core.codes(side), True) for side in (0, 1)]
 
     def weights(self) -> Any:
         """The numbers, or None. They can be taken once."""
         return numbers if len(numbers := self.core.take_numbers()) else None
 
-    def pairs(self) -> Pairs:
-        texts, weights = self.ids.to_array().copy(), self.weights()
-        texts[[at for at in self.ids.find([""]) if at >= 0]] = None
-        nodes, classes = (texts[self.core.codes(side)].tolist() for side in (0, 1))
-        numbers, lines = None if weights is None else weights.tolist(), self.core.lines()
-        return Pairs(nodes, classes, numbers, lines, self.line_count)
+    def pairs(self, node_side: int = 0) -> Pairs:
+        nodes, codes = self.columns()[node_side], self.core.codes(1 - node_side)
+        used = first_seen([codes], len(self.ids))
+        names = self.ids.take(used)
+        (codes,) = renumbered([codes], used[names != ""], len(self.ids))
+        weights = None if (numbers := self.weights()) is None else Column(numbers)
+        classes = Column(names[names != ""], codes)
+        return Pairs(nodes, classes, weights, self.core.lines(), self.line_count)
 
 
-def refuse_rounded(ids: bytes) -> None:
-    if b"+" in ids and (found := re.search(_ROUNDED, ids)):
+def refuse_rounded(ids: NDArray[np.uint8]) -> None:
+    """`ids` has their bytes, end to end."""
+    if ord("+") in ids and (found := re.search(_ROUNDED, ids.tobytes())):
         raise InputError(
             f"an id such as {found[0].decode()} has lost digits, as a long number does in a "
             "spreadsheet or a column of floats: store the ids as text, and export them again"

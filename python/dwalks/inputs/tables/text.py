@@ -15,6 +15,8 @@ from dwalks.inputs.tables.fields import Choice, Field, Fields
 from dwalks.inputs.tables.header import Body, Finder, Kind, has_expected_names
 from dwalks.inputs.tables.scan import Pairs, Scan
 
+_MOST_EXPECTED_IDS = 1 << 20
+
 
 def sample_of(file: Source, kind: Kind, sep: str | None = None) -> Sample:
     if kind != "edges" and file.format in ("npz", "npy", "mtx", "graphml", "gexf", "gml", "pajek"):
@@ -44,7 +46,8 @@ class TextTable:
         self.has_header = self.top_is in ("header", "likely header")
         self._headers = finder.headers(at, self.top_is) if self.has_header else []
         if self.has_header:
-            rows = [row for row in rows if all(row.cells != top.cells for top in self._headers)]
+            tops = [top.cells for top in self._headers]
+            rows = [row for row in rows if row.cells not in tops]
             has_row_names = Body(self.top, rows).has_row_names(file.head)
             names = [""] * has_row_names + self.top.cells
             self.width = self.top.width + has_row_names
@@ -71,12 +74,17 @@ class TextTable:
         elif separator == SPACES:
             least = self.width
         chosen = [*numbers, *([] if self._has_marked_ids else pair[1:])] * (separator == SPACES)
-        row_bytes = (self.rows[-1].end - self.start) / len(self.rows) if self.rows else 1
-        more["expected_rows"] = int(1.25 * self._file.size / max(row_bytes, 4))
+        more["expected_rows"] = int(1.25 * self._guess_row_count())
         more["numeric_if_marked"] = [at for at in chosen if at and self.fields[at].is_numeric]
         more |= {"least": least, "width": self.width, "least_if_marked": min(2, self.width)}
         headers = [row.cells for row in self._headers]
         return Scan(self._file, self.dialect, pair, numbers, self.start, headers=headers, **more)
 
     def read(self, choice: Choice) -> Pairs:
-        return self.scan(choice, required=["node"], keeps_lines=True).pairs()
+        # Most rows name a new node.
+        count = min(self._guess_row_count(), _MOST_EXPECTED_IDS)
+        return self.scan(choice, required=["node"], keeps_lines=True, expected_ids=count).pairs()
+
+    def _guess_row_count(self) -> int:
+        row_bytes = (self.rows[-1].end - self.start) / len(self.rows) if self.rows else 1
+        return int(self._file.size / max(row_bytes, 4))
