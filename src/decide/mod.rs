@@ -1,5 +1,4 @@
 //! From the kernel's scores to answers.
 
 pub mod explain;
-pub mod lengths;
 pub mod rank;

@@ -38,7 +38,7 @@ pub use betweenness::{betweenness, redo_lost};
 pub use lanes::{Real, instruction_set, instruction_sets};
 pub use layout::stay_local;
 pub use plan::{Plan, Settings};
-pub use probe::{Observation, Probe};
+pub use probe::{Choices, Probe};
 pub use seeds::SeedSets;
 pub use spread::{Pair, Source, Spread};
 pub use trace::{Traffic, trace};

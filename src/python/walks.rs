@@ -6,10 +6,9 @@ use pyo3::prelude::*;
 
 use super::call::Control;
 use super::graph::CoreGraph;
-use crate::decide::lengths::{self, Choices};
 use crate::error::Result;
 use crate::graph::reach;
-use crate::kernel::{self, Plan, SeedSets, Settings};
+use crate::kernel::{self, Choices, Plan, Probe, SeedSets, Settings};
 use crate::runtime::Job;
 
 #[pymodule]
@@ -136,10 +135,14 @@ fn choices<'py>(
     lengths: Vec<usize>,
     options: &Bound<'py, PyAny>,
 ) -> PyResult<(Vec<Codes<'py>>, Vec<Vec<f64>>)> {
-    let Choices { classes, returned } = in_precision!(options, T => with_sets(graph, &sets, options, |sets, settings, job| {
-        lengths::choices::<T>(&graph.0, sets, &priors, &nodes, &lengths, settings, job)
+    let rows = |nodes: &Vec<usize>| nodes.iter().map(|&node| graph.0.row(node)).collect();
+    let groups = &nodes.iter().map(rows).collect::<Result<Vec<_>>>()?;
+    let Choices { leaders, returned, .. } = in_precision!(options, T => with_sets(graph, &sets, options, |sets, settings, job| {
+        Probe { graph: &graph.0, sets, priors: &priors, groups, lengths: &lengths }.choices::<T>(settings, job)
     }))?;
-    Ok((classes.into_iter().map(|all| all.into_pyarray(options.py())).collect(), returned))
+    let classes =
+        leaders.iter().map(|all| all.mapv(|(_, class)| class.0).into_pyarray(options.py()));
+    Ok((classes.collect(), returned))
 }
 
 #[pyfunction]

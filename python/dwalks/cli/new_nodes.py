@@ -39,7 +39,7 @@ def predictions(model: Model, call: Call) -> Predictions:
     ids, positions = batch._ids, np.arange(batch.node_count, dtype=np.int32)
     if sides or ids.kind != model._ids.kind:
         nodes = _typed(batch.nodes, model._ids.kind)
-        nodes = _on_sides(nodes, list(sides.ids)) if sides else nodes
+        nodes = _on_sides(nodes, model) if sides else nodes
         ids, (positions,) = number([read_column(nodes, "the nodes")])
     # A table's ids take the type of the model's. A bare matrix has a row for each new node.
     known = Graph._from_core(batch._core, model._ids, model.directed)
@@ -52,14 +52,12 @@ def predictions(model: Model, call: Call) -> Predictions:
     )
 
 
-def _on_sides(nodes: Any, sides: list[str]) -> list[str]:
-    """The columns are the model's two sides, in its order unless their titles say otherwise."""
+def _on_sides(nodes: Any, model: Model) -> list[str]:
+    """The reader has prefixed each id with its column's title, and here it gets its side."""
     parts = [node.partition(":") for node in nodes]
     titles = list(dict.fromkeys(title for title, _, _ in parts))
-    pairs = zip(titles, sides[::-1], strict=False)
-    is_swapped = any(title.casefold() == side.casefold() for title, side in pairs)
-    side_of = dict(zip(titles, sides[::-1] if is_swapped else sides, strict=False))
-    prefixes = tuple(f"{side}:" for side in sides)
+    sides = model._sides_titled(titles)
+    side_of, prefixes = dict(zip(titles, sides, strict=False)), tuple(f"{side}:" for side in sides)
     return [
         bare if bare.startswith(prefixes) else f"{side_of[title]}:{bare}"
         for title, _, bare in parts

@@ -109,13 +109,15 @@ class Classification(Labelling):
     def model(self) -> Model:
         """What was fitted, to save or to label new nodes with."""
         from dwalks.model.memory import Memory
+        from dwalks.model.newcomers import Predictor
         from dwalks.results.model import Model
 
         if not self.blend:
             raise InputError('a fixed length fits no model: leave length at "auto"')
-        task, memory = self._walks.task, Memory.of(self._walks.fitted)
-        graph, schema = task.graph, task.features and task.features.schema
-        return Model(self.classes, graph._ids, task.priors, schema, memory, graph.directed)
+        task = self._walks.task
+        predictor = Predictor(Memory.of(self._walks.fitted), task.priors)
+        schema = task.features and task.features.schema
+        return Model(self.classes, task.graph.directed, task.graph._ids, predictor, schema)
 
     def __str__(self) -> str:
         text = summary(

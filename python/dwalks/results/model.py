@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,10 @@ from dwalks.graph.ids import Ids, restore_ids
 from dwalks.graph.look_alikes import look_alike_warning
 from dwalks.graph.matching import refuse_twins
 from dwalks.graph.matrices import as_weights
-from dwalks.graph.sides import sides_of
+from dwalks.graph.sides import side_names
 from dwalks.inputs.archive import read_arrays
 from dwalks.inputs.features import Features, encode_features
 from dwalks.inputs.graphs.npz import read_ids
-from dwalks.model.memory import Memory
 from dwalks.model.neighbourhood import Batch
 from dwalks.model.newcomers import Predictor
 from dwalks.model.storage import flatten, restore
@@ -35,23 +35,17 @@ MODEL_VERSION = 1
 """See docs/model-format.md."""
 
 
+@dataclass(eq=False, repr=False)
 class Model(Stored):
     """What `classify` learnt, and what it concluded about each node. Threads may share it."""
 
-    def __init__(
-        self,
-        classes: NDArray[Any],
-        ids: Ids,
-        priors: Any,
-        schema: Any,
-        memory: Memory,
-        directed: bool,
-        reading: dict[str, Any] | None = None,
-    ) -> None:
-        """`reading` has the command's options that gave the edges their weights."""
-        self._reading = reading or {}
-        self.classes, self.directed = classes, directed
-        self._ids, self._schema, self._predictor = ids, schema, Predictor(memory, np.array(priors))
+    classes: NDArray[Any]
+    directed: bool
+    _ids: Ids
+    _predictor: Predictor
+    _schema: Any
+    _reading: dict[str, Any] = field(default_factory=dict)
+    """The command's options that gave the edges their weights."""
 
     @property
     def nodes(self) -> NDArray[Any]:
@@ -78,7 +72,7 @@ class Model(Stored):
         >>> model.predict(["x", "y"], ["a", "d"]).labels.tolist()
         ['red', 'blue']
         """
-        edges = number_edges(source, target, weight, None, self._sides(source))
+        edges = number_edges(source, target, weight, None, self._sides(source, target))
         return self._predictions(edges, features, threads).whole()
 
     def save(self, path: PathLike) -> None:
@@ -117,17 +111,7 @@ class Model(Stored):
         }
 
     def _restore(self, state: dict[str, Any], version: int) -> None:
-        memory, ids = restore(state["memory"], state["arrays"]), restore_ids(state["ids"])
-        Model.__init__(
-            self,
-            state["classes"],
-            ids,
-            state["priors"],
-            state["features"],
-            memory,
-            state["directed"],
-            state["reading"],
-        )
+        vars(self).update(vars(_assembled(state, state["arrays"], restore_ids(state["ids"]))))
 
     def _predictions(self, edges: Edges, features: Any, threads: int | None) -> Predictions:
         named, sources, targets, weights = edges
@@ -148,15 +132,20 @@ class Model(Stored):
         blocks = self._predictor.predict(batch, len(ids), features, options)
         return Predictions(ids, self.classes, blocks)
 
-    def _sides(self, source: Any) -> tuple[str, ...] | None:
-        """The names of a bipartite graph's sides, unless the ids have them already."""
-        if not (sides := sides_of(self._ids)):
+    def _sides(self, source: Any, target: Any) -> tuple[str, ...] | None:
+        """The sides of two columns of a bipartite graph's edges, unless the ids have them."""
+        if not (sides := self._sides_titled(getattr(end, "name", "") for end in (source, target))):
             return None
-        column, names = read_column(source, "source"), tuple(sides.ids)
+        column = read_column(source, "source")
         first = str(column.take(np.arange(1))[0]) if len(column) else ""
-        if first.startswith(tuple(f"{name}:" for name in names)):
-            return None
-        return names[::-1] if getattr(source, "name", None) == names[1] else names
+        return None if first.startswith(tuple(f"{side}:" for side in sides)) else sides
+
+    def _sides_titled(self, titles: Iterable[Any]) -> tuple[str, ...]:
+        """Any two sides in the model's order, unless the columns' titles say otherwise."""
+        sides = tuple(side_names(self._ids))
+        pairs = zip(titles, sides[::-1], strict=False)
+        is_swapped = any(str(title).casefold() == side.casefold() for title, side in pairs)
+        return sides[::-1] if is_swapped else sides
 
     def _with_features(self, ids: Ids, given: Any) -> tuple[Ids, Features | None]:
         """Adds the new nodes that only the features name."""
@@ -184,6 +173,12 @@ class Model(Stored):
         return ids.extended(found.extra_ids[extra]), found
 
 
+def _assembled(plain: dict[str, Any], arrays: Mapping[str, Any], ids: Ids) -> Model:
+    predictor = Predictor(restore(plain["memory"], arrays), np.array(plain["priors"]))
+    reading = dict(plain["reading"])
+    return Model(plain["classes"], plain["directed"], ids, predictor, plain["features"], reading)
+
+
 def load_model(path: Any) -> Model:
     """Opens a file that `Model.save` wrote."""
     arrays = read_arrays(path)
@@ -198,11 +193,10 @@ def load_model(path: Any) -> Model:
         )
     try:
         plain = json.loads(arrays["model"].tobytes())
-        classes = object_array(plain["classes"]).astype(plain["class_type"])
-        memory, ids = restore(plain["memory"], arrays), read_ids(arrays)
-        edges = plain["directed"], dict(plain["reading"])
-        model = Model(classes, ids, plain["priors"], plain["features"], memory, *edges)
-        if not (memory.fits(len(ids), len(classes)) and model._predictor.answers()):
+        plain["classes"] = object_array(plain["classes"]).astype(plain["class_type"])
+        model = _assembled(plain, arrays, read_ids(arrays))
+        memory = model._predictor.memory
+        if not (memory.fits(len(model._ids), len(model.classes)) and model._predictor.answers()):
             raise InputError("its tables do not fit its nodes and classes")
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         cause = str(error).removeprefix("the file is damaged: ")
