@@ -164,9 +164,8 @@ def starts(suite: Path) -> None:
             keys = id_keys(graph._ids, np.arange(graph.node_count))
             members = ranking_fit.hide_members(resolve_sets(graph, sets)[0], keys)
             ranker = Ranker(graph._core, None, 2 * steps, 1.0, Options())
-            own = ranking_fit.gather_examples(
-                ranker, np.array(start, float), *members, keys, Options()
-            )
+            rivals = ranking_fit.draw_rivals(ranker, np.array(start), *members, keys, Options())
+            own = rivals.examples(ranker, len(rivals.nodes), Options())
             targets = own.targets / own.targets.sum(axis=1, keepdims=True) * 300 / len(own.targets)
             padding = [(0, 0), (0, MOST_SLOTS - targets.shape[1])]
             offsets = np.pad(own.offsets, padding, constant_values=-1e9)

@@ -12,8 +12,9 @@ from dwalks._core import rank as core
 from dwalks._core.walks import instruction_sets
 from dwalks.inputs.sets import resolve_sets
 from dwalks.model import ranking_reference
+from dwalks.model.hiding import scramble
 from dwalks.model.ranking import Ranker, Spread
-from dwalks.model.ranking_fit import STARTS
+from dwalks.model.ranking_fit import STARTS, draw_rivals, hide_members
 from dwalks.options import Options
 
 
@@ -74,6 +75,19 @@ def test_the_fit_sees_the_terms_that_the_core_scores_by(length):
     best = type(sets)(lists.offsets, lists.positions.astype(np.int64))
     gaps = np.log(lists.scores) - ranker.terms(sets, best, 0, Options()) @ weights
     np.testing.assert_allclose(gaps, gaps[lists.offsets[best.owners]], atol=1e-3)
+
+
+@pytest.mark.parametrize("nodes", [20, 5000])
+def test_the_rivals_stand_for_all_nodes_but_the_visible_members(nodes):
+    ranker, sets = prepared(hubby_graph(nodes, 3), random_sets(nodes, 100, 8))
+    keys = scramble(np.arange(nodes, dtype=np.uint64), 0)
+    visible, hidden = hide_members(sets, keys)
+    rivals = draw_rivals(ranker, np.array(STARTS[4]), visible, hidden, keys, Options())
+    counts = np.exp(rivals.offsets)
+    assert counts.sum() == pytest.approx((nodes - visible.sizes).sum(), rel=0.03)
+    assert rivals.targets.sum(axis=1).tolist() == hidden.sizes.tolist()
+    for example, row in enumerate(rivals.nodes):
+        assert not np.isin(row[counts[example] > 0], visible.members[visible.span(example)]).any()
 
 
 def test_cohesion_leaves_each_member_out():

@@ -124,6 +124,13 @@ def test_a_bipartite_model_knows_its_sides():
     assert (result.nodes.tolist(), result.labels.tolist()) == (["account:3"], ["bad"])
 
 
+def test_columns_titled_in_any_case_say_which_side_they_are():
+    graph = dwalks.Graph.from_edges([1, 2], [2, 1], bipartite=("account", "device"))
+    model = dwalks.classify(graph, {"account:1": "bad", "account:2": "ok"}).model
+    result = model.predict(pd.Series([2], name="Device"), pd.Series([3], name="Account"))
+    assert (result.nodes.tolist(), result.labels.tolist()) == (["account:3"], ["bad"])
+
+
 def test_wrong_arguments_are_named(small):
     with pytest.raises(dwalks.InputError, match="without features"):
         small.predict(["x"], ["a"], features=[[1.0]])

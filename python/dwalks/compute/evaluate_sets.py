@@ -157,7 +157,8 @@ class _Judge:
 
 def _precision_and_recall(scores: Array, wanted: Array, top: int) -> list[float]:
     """Sums over the wanted nodes. Those that tie are spread evenly among all that tie with them."""
-    ordered, own = np.sort(-scores), np.sort(-scores[wanted])
+    own = np.sort(-scores[wanted])
+    ordered = np.sort(-scores.compress(scores >= -own[-1]))
     above, level = (ordered.searchsorted(own, side) for side in ("left", "right"))
     found, before = np.arange(1, len(own) + 1), own.searchsorted(own)
     spacing = (level - above + 1) / (own.searchsorted(own, "right") - before + 1)

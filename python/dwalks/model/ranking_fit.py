@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from dwalks.inputs.sets import SeedSets
 from dwalks.memory import release_freed_memory
 from dwalks.model.fit import Array, Examples, Prior, fit
 from dwalks.model.hiding import Keys, id_keys, scramble, stratify
-from dwalks.model.ranking import Ranker
+from dwalks.model.ranking import Lists, Ranker
 from dwalks.model.ranking_nodes import NODE_TERMS
 from dwalks.options import Options
 
@@ -25,15 +27,16 @@ STARTS = {
 """By the number of steps. `python benchmarks/ranking_quality.py SUITE starts` derives them."""
 _DEVIATION, _START_MEMBERS = 2.0, 20
 """The start counts as much as this many hidden members that follow it exactly."""
-_POWERS, _CLEAR_GAIN = (1.0, 0.5, 0.0), 3.0
-"""The arcs' weights go down a power for as long as that gains so much log likelihood."""
+_POWERS, _CLEAR_GAIN, _POWER_EXAMPLES = (1.0, 0.5, 0.0), 3.0, 64
+"""The arcs' weights go down a power while that gains so much log likelihood on so many examples."""
 
 _FOLDS, _MOST_EXAMPLES, _MOST_MEMBERS, _MOST_HIDDEN = 4, 256, 1 << 16, 8192
-# A hidden member competes with the best candidates, and a draw from the next and from the rest.
-_BEST, _LISTED, _DRAWN, _OTHERS = 96, 736, 80, 64
-_MOST_SCALE, _CLEARLY = 8, 1.001
+# A hidden member competes with a draw from the listed candidates, and one from all other nodes.
+_LISTED, _DRAWN, _OTHERS = 256, 48, 24
+_MOST_SCALE, _CLEARLY = 4, 1.001
 _BYTES_PER_SLOT = 440
 """A third is what the allocator keeps for the threads that listed the rivals."""
+_BYTES_PER_MEMBER = 64
 _ABSENT = -1e9
 
 
@@ -43,25 +46,32 @@ def fit_ranking(
     """The graph as a ranker, and the weights for it."""
     keys = id_keys(graph._ids, np.arange(graph.node_count))
     visible, hidden = hide_members(sets, keys)
-    best: tuple[float, Ranker, Array] | None = None
-    # Weights such as amounts paid may say less than the links alone.
-    for power in _POWERS if graph.weighted else _POWERS[:1]:
-        ranker = Ranker(
-            graph._core, first_side, length, power, options, best[1].nbytes if best else 0
-        )
-        start = np.array(STARTS[len(ranker.steps)])
-        if not len(hidden):
-            return ranker, start
-        examples = gather_examples(ranker, start, visible, hidden, keys, options)
-        release_freed_memory(options.max_memory)
-        imagined = np.exp(examples.log_proba(start)) * _START_MEMBERS / len(hidden)
-        weights, _ = fit(replace(examples, targets=examples.targets + imagined), prior(start))
-        likelihood = float(np.vdot(examples.targets, examples.log_proba(weights)))
-        if best and likelihood < best[0] + _CLEAR_GAIN:
-            break
-        best = likelihood, ranker, weights
-    assert best
-    return best[1:]
+    prepare = partial(Ranker, graph._core, first_side, length, options=options)
+    # Weights such as amounts paid may say less than the links alone. One draw of rivals serves
+    # every power, so it is made at the middle one.
+    ranker = middle = prepare(_POWERS[1] if graph.weighted and len(hidden) else 1.0)
+    start = np.array(STARTS[len(ranker.steps)])
+    if not len(hidden):
+        return ranker, start
+    rivals = draw_rivals(ranker, start, visible, hidden, keys, options)
+    if graph.weighted:
+        best = -np.inf
+        for power in _POWERS:
+            tried = middle if power == middle.power else prepare(power, reserved=middle.nbytes)
+            weights, likelihood = _fitted(rivals.examples(tried, _POWER_EXAMPLES, options), start)
+            if likelihood < best + _CLEAR_GAIN:
+                break
+            best, ranker, chosen = likelihood, tried, weights
+        if len(hidden) <= _POWER_EXAMPLES:
+            return ranker, chosen
+    return ranker, _fitted(rivals.examples(ranker, len(hidden), options), start)[0]
+
+
+def _fitted(examples: Examples, start: Array) -> tuple[Array, float]:
+    """The weights, and the log likelihood of the examples under them."""
+    imagined = np.exp(examples.log_proba(start)) * _START_MEMBERS / len(examples.targets)
+    weights, _ = fit(replace(examples, targets=examples.targets + imagined), prior(start))
+    return weights, float(np.vdot(examples.targets, examples.log_proba(weights)))
 
 
 def prior(start: Array) -> Prior:
@@ -91,60 +101,75 @@ def _affordable(indices: Array, sets: SeedSets) -> Array:
     return indices[: np.clip(fitting, _FOLDS, _MOST_EXAMPLES)]
 
 
-def gather_examples(
-    ranker: Ranker, start: Array, visible: SeedSets, hidden: SeedSets, keys: Keys, options: Options
-) -> Examples:
+class Rivals(NamedTuple):
     """Each example's hidden members and their rivals, each of which stands for e^offset nodes."""
+
+    visible: SeedSets
+    nodes: Array
+    """Examples x slots, as are the next two."""
+    targets: Array
+    offsets: Array
+
+    def examples(self, ranker: Ranker, count: int, options: Options) -> Examples:
+        """The first `count`, with their terms."""
+        nodes, visible = self.nodes[:count], self.visible.slice(0, count)
+        candidates = SeedSets(np.arange(0, nodes.size + 1, nodes.shape[1]), nodes.ravel())
+        terms = ranker.terms(visible, candidates, _BYTES_PER_SLOT * nodes.size // 2, options)
+        release_freed_memory(options.max_memory)
+        return Examples(terms.reshape(*nodes.shape, -1), self.targets[:count], self.offsets[:count])
+
+
+def draw_rivals(
+    ranker: Ranker, start: Array, visible: SeedSets, hidden: SeedSets, keys: Keys, options: Options
+) -> Rivals:
+    """The higher a node's score under `start`, the likelier it is to be drawn."""
     # Few examples can afford more rivals each.
-    scale = min(_MOST_EXAMPLES // len(visible), _MOST_SCALE)
-    best, most_listed, most_drawn, most_others = (
-        scale * count for count in (_BEST, _LISTED, _DRAWN, _OTHERS)
-    )
-    most_hidden = min(_MOST_HIDDEN // len(visible), int(hidden.sizes.max()))
-    slots = min(most_hidden + best + most_drawn + most_others, len(keys))
-    shape, needed = (len(visible), slots), _BYTES_PER_SLOT * len(visible) * slots
-    require_memory(ranker.nbytes + 4 * keys.nbytes + needed, options.max_memory)
-    lists = ranker.top(visible, start, most_listed + 1, 0, options)
-    # No example takes more nodes than this, so the draws need only the start of the order.
-    most_taken = int(visible.sizes.max()) + most_hidden + most_listed
-    most_draws = -(-most_others * len(keys) // max(len(keys) - most_taken, 1))
-    shuffled = _smallest(scramble(keys, 1), len(visible) * most_others + most_draws)
-    worth = hidden.relative_weights()
-    nodes, targets = np.zeros(shape, np.int64), np.zeros(shape)
-    offsets, is_free = np.full(shape, _ABSENT), np.ones(len(keys), bool)
-    for example, span in enumerate(lists.spans()):
-        members, answers = visible.members[visible.span(example)], hidden.span(example)
-        wanted = hidden.members[answers][:most_hidden]
-        ends = [_clearly_first(lists.scores[span], count) for count in (best, most_listed)]
-        is_free[members] = is_free[wanted] = False
-        first, middle = (own[is_free[own]] for own in np.split(lists.positions[span], ends)[:2])
-        taken = np.concatenate([members, wanted, first, middle])
-        is_free[taken] = False
-        # The draw is as much larger as it is likely to hit nodes that are taken.
-        rest = len(keys) - len(taken)
-        draws = min(-(-most_others * len(keys) // max(rest, 1)), len(keys))
-        others = shuffled.take(example * most_others + np.arange(draws), mode="wrap")
-        others = others[is_free[others]][:most_others]
-        is_free[taken] = True
-        drawn = middle[np.argsort(scramble(keys[middle], example))[:most_drawn]]
-        parts: list[Array] = [wanted, first, drawn, others]
-        sizes = np.array(list(map(len, parts)))
-        stands_for = np.maximum([len(wanted), len(first), len(middle), rest], 1) / sizes.clip(1)
-        nodes[example, : sizes.sum()] = np.concatenate(parts)
-        offsets[example, : sizes.sum()] = np.repeat(np.log(stands_for), sizes)
-        targets[example, : len(wanted)] = worth[answers][:most_hidden]
-    del lists
-    candidates = SeedSets(np.arange(0, nodes.size + 1, slots), nodes.ravel())
-    terms = ranker.terms(visible, candidates, needed // 2, options)
-    return Examples(terms.reshape(*shape, -1), targets, offsets)
+    count, scale = len(visible), min(_MOST_EXAMPLES // len(visible), _MOST_SCALE)
+    hidden = replace(hidden, weights=hidden.relative_weights())
+    places = np.arange(len(hidden.members)) - hidden.offsets[hidden.owners]
+    hidden = hidden.where(places < _MOST_HIDDEN // count)
+    slots = min(int(hidden.sizes.max()) + scale * (_DRAWN + _OTHERS), len(keys))
+    needed = ranker.nbytes + 4 * keys.nbytes + _BYTES_PER_SLOT * count * slots
+    require_memory(needed + _BYTES_PER_MEMBER * len(visible.members), options.max_memory)
+
+    parts = -(-len(keys) // (scale * _OTHERS))
+    pool = _dealt(keys, parts, count)
+    listed, chances = _listed(ranker.top(visible, start, scale * _LISTED, 0, options), scale)
+    chances = chances.clip(1 / parts, 1)
+    is_drawn = scramble(keys[listed.members], listed.owners + 2) < chances * 2.0**64
+
+    # Of these groups, the first that has a node says how many it stands for.
+    groups, stands_for = (visible, hidden, listed, pool), (0.0, 1.0, is_drawn / chances, parts)
+    cells = np.concatenate([sets.owners * len(keys) + sets.members for sets in groups])
+    sizes = (len(sets.members) for sets in groups)
+    worth = np.concatenate(list(map(np.full, sizes, stands_for)))
+    targets = np.zeros(len(cells))
+    targets[len(visible.members) :][: len(hidden.members)] = hidden.weights
+    kept = np.unique(cells, return_index=True)[1]
+    kept = kept[worth[kept] > 0]
+    examples, nodes = np.divmod(cells[kept], len(keys))
+    slot = np.arange(len(kept)) - examples.searchsorted(examples)
+    shape = count, slot.max() + 1
+    rivals = Rivals(visible, np.zeros(shape, np.int64), np.zeros(shape), np.full(shape, _ABSENT))
+    rivals.nodes[examples, slot], rivals.targets[examples, slot] = nodes, targets[kept]
+    rivals.offsets[examples, slot] = np.log(worth[kept])
+    return rivals
 
 
-def _smallest(keys: Keys, count: int) -> Array:
-    """The places of the `count` smallest keys, or of all, in ascending order of key."""
-    places = np.argpartition(keys, min(count, len(keys)) - 1)[:count]
-    return places[np.argsort(keys[places])]
+def _dealt(keys: Keys, parts: int, count: int) -> SeedSets:
+    """All nodes are dealt into parts at random, and each of `count` examples takes one in turn."""
+    dealt = (scramble(keys, 1) % np.uint64(parts)).astype(np.int64)
+    nodes = np.flatnonzero(dealt < count)
+    nodes = nodes[np.argsort(dealt[nodes])]
+    offsets = dealt[nodes].searchsorted(np.arange(count + 1))
+    return SeedSets(offsets, nodes).take(np.arange(count) % parts)
 
 
-def _clearly_first(scores: Array, count: int) -> int:
-    """`count`, less those that tie with the next, since the order of the nodes settles ties."""
-    return count if len(scores) <= count else int(np.sum(scores > scores[count] * _CLEARLY))
+def _listed(lists: Lists, scale: int) -> tuple[SeedSets, Array]:
+    """Each example's candidates, and their chances of being drawn, which may be above 1."""
+    listed = SeedSets(lists.offsets, lists.positions.astype(np.int64))
+    # Those that tie with the last of a full list are left out, since the nodes' order chose them.
+    last = lists.scores[lists.offsets[listed.owners + 1] - 1]
+    is_clear = (lists.scores > last * _CLEARLY) | (listed.sizes < scale * _LISTED)[listed.owners]
+    listed, roots = listed.where(is_clear), np.sqrt(lists.scores[is_clear])
+    return listed, scale * _DRAWN * roots / listed.totals(roots)[listed.owners]
