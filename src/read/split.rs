@@ -136,10 +136,11 @@ impl<'a> Splitter<'a> {
     #[inline(always)]
     fn is_rule(&self) -> bool {
         let is_drawn = |byte: &u8| matches!(byte, b'-' | b'=' | b':' | b'+' | b'|' | b' ');
+        // Between Markdown's pipes, one dash is enough.
+        let least = if self.byte(self.start) == b'|' { 1 } else { 3 };
         let is_line =
-            |cell: &[u8]| cell.len() > 2 && (cell.contains(&b'-') || cell.contains(&b'='));
-        self.cells.iter().all(|cell| cell.iter().all(is_drawn))
-            && self.cells.iter().any(|cell| is_line(cell))
+            |cell: &&[u8]| cell.len() >= least && memchr::memchr2(b'-', b'=', cell).is_some();
+        self.cells.iter().all(|cell| cell.iter().all(is_drawn)) && self.cells.iter().any(is_line)
     }
 
     /// The text ends as if with a line end.

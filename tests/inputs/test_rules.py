@@ -12,6 +12,8 @@ GRAPH = dwalks.Graph.from_edges(list("abc"), list("bcd"))
 LISTS = [
     "|gene|\n|---|\n|a|\n|b|\n|c|\n",
     "| Hits |\n|:--|\n| a |\n| b |\n| c |\n",
+    "|gene|\n|-|\n|a|\n|b|\n|c|\n",
+    "id\n--\na\nb\nc\n",
     "gene\n---\na\nb\nc\n",
     "Hits\n====\na\nb\nc\n",
     "a\nb\n---\nc\n",
@@ -21,7 +23,7 @@ TABLES = [
     "who | what\n--- | ---\na | x\nb | x\nc | y\n",
     " who | what\n-----+-----\n a   | x\n b   | x\n c   | y\n",
     "+-----+------+\n| who | what |\n+=====+======+\n| a | x |\n| b | x |\n| c | y |\n+---+---+\n",
-    "| who | what |\n|---|---|\n| a | x |\n| b | x |\n\n| who | what |\n|-----|---|\n| c | y |\n",
+    "| who | what |\n|---|---|\n| a | x |\n| b | x |\n\n| who | what |\n|-|--|\n| c | y |\n",
     "Report\n======\n\nwho,what\n---,---\na,x\nb,x\nc,y\n",
     "who,what\r\n---,---\r\na,x\r\nb,x\r\n---,---\r\nc,y\r\n---,---",
 ]

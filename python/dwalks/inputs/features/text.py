@@ -109,7 +109,7 @@ def _body(file: Source, table: TextTable) -> bytes:
         line = file.head[table.top.start : table.top.end].strip(b"\r\n")
         text = text.replace(b"\n" + line + b"\n", b"\n").replace(b"\n" + line + b"\r", b"\n")
     drawn = b"[-=:+| %s]*" % re.escape(bytes([table.dialect.separator]))
-    text = re.sub(rb"\n(?=%s[-=:]{3})%s(?![^\r\n])" % (drawn, drawn), b"", text)
+    text = re.sub(rb"\n(?=\||%s[-=:]{3})%s(?![^\r\n])" % (drawn, drawn), b"", text)
     if table.dialect.separator == SPACES:
         text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
     return text

@@ -158,7 +158,9 @@ class Finder:
         """The header, and any units under it. Another second header is refused."""
         top = self.rows[at]
         body = Body(top, [row for row in self.rows[at:] if row.cells != top.cells])
-        if top_is == "header" and body.starts_with_units():
+        # Two dashes are too few for a rule, but enough to underline `id`.
+        is_underlined = any(row.cells == ["-" * len(top.cells[0])] for row in body.below[:1])
+        if top_is == "header" and (is_underlined or body.starts_with_units()):
             return [top, body.below[0]]
         if not body.below or (first := body.below[0]).is_marked or self.reading.header:
             return [top]
