@@ -10,7 +10,7 @@ import pytest
 from strategies import path_graph
 
 import dwalks
-from dwalks.inputs.named_sets import resolve_named_sets
+from dwalks.inputs.sets import resolve_named_sets
 
 NUMBERED = dwalks.Graph(path_graph(6))
 NAMED = dwalks.Graph(path_graph(6), nodes=list("abcdef"))

@@ -12,8 +12,7 @@ from numpy.typing import DTypeLike
 from dwalks.compute.rank import DEFAULT_LENGTH, batch_size, check_score
 from dwalks.errors import InputError
 from dwalks.graph.graph import as_graph
-from dwalks.inputs.named_sets import resolve_named_sets
-from dwalks.inputs.sets import SeedSets
+from dwalks.inputs.sets import SeedSets, resolve_named_sets
 from dwalks.model.fit import Array
 from dwalks.model.hiding import id_keys, scramble
 from dwalks.model.network import Network

@@ -12,8 +12,7 @@ from dwalks._core.primitives import require_memory
 from dwalks.compute import cluster
 from dwalks.errors import InputError
 from dwalks.graph.graph import as_graph
-from dwalks.inputs.named_sets import resolve_named_sets
-from dwalks.inputs.sets import SeedSets, warn_of_unused_weights
+from dwalks.inputs.sets import SeedSets, resolve_named_sets, warn_of_unused_weights
 from dwalks.model.ranking_scores import Score, Scorer
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.ranking import Origin, Ranking, RankingBatches

@@ -8,10 +8,10 @@ import numpy as np
 
 from dwalks.graph.columns import Column, object_array
 from dwalks.graph.ids import Ids
+from dwalks.graph.matching import are_nodes, respelled
 from dwalks.graph.names import names_of
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.source import Source
-from dwalks.inputs.spelling import are_nodes, respelled
 from dwalks.inputs.tables.dialect import COMMA, HEADER_ROWS, SEMICOLON, TAB, Dialect, Sample
 from dwalks.inputs.tables.header import has_expected_names
 from dwalks.inputs.tables.scan import Pairs, Scan

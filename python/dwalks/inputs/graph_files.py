@@ -21,8 +21,8 @@ _READERS = {
     "parquet": "edge_lists.read_parquet",
     "sif": "neighbour_lists.read_sif",
     "adjlist": "neighbour_lists.read_adjacency_list",
-    "matrix": "matrix_tables.read_matrix",
-    "mtx": "matrix_market.read_matrix_market",
+    "matrix": "matrices.read_matrix",
+    "mtx": "matrices.read_matrix_market",
     "npz": "npz.read_npz",
 } | dict.fromkeys(["graphml", "gml", "pajek", "gexf"], "markup.read_markup")
 """Each format's function in `graphs/`, which loads when a file needs it."""

@@ -12,6 +12,7 @@ from dwalks.errors import InputError
 from dwalks.graph.columns import as_objects, read_column
 from dwalks.graph.graph import as_graph
 from dwalks.graph.ids import Ids
+from dwalks.graph.matching import node_numbers
 from dwalks.graph.sides import with_sides
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.markers import find_markers, plain
@@ -26,7 +27,6 @@ from dwalks.inputs.node_tables import (
 )
 from dwalks.inputs.reading import Pick, Reading
 from dwalks.inputs.source import LOG, PathOrFile, Source, opened
-from dwalks.inputs.spelling import node_numbers
 from dwalks.inputs.tables.fields import Choice
 from dwalks.inputs.tables.scan import Pairs
 from dwalks.words import counted, examples

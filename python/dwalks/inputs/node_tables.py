@@ -11,10 +11,10 @@ import numpy as np
 from dwalks.errors import InputError
 from dwalks.graph.columns import Column, as_objects, object_array
 from dwalks.graph.ids import Ids
+from dwalks.graph.matching import are_nodes, node_numbers, respelled
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.markers import warn_of_look_alikes
 from dwalks.inputs.source import Source
-from dwalks.inputs.spelling import are_nodes, node_numbers, respelled
 from dwalks.inputs.tables.dialect import SPACES, Sample, is_number
 from dwalks.inputs.tables.fields import Choice, Field, Fields
 from dwalks.inputs.tables.header import Kind

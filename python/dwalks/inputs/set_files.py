@@ -11,6 +11,7 @@ from dwalks.errors import InputError
 from dwalks.graph.columns import Column, as_objects, object_array, read_column
 from dwalks.graph.graph import as_graph
 from dwalks.graph.ids import Ids
+from dwalks.graph.matching import are_nodes
 from dwalks.graph.numbering import grouped
 from dwalks.graph.sides import side_names, with_sides
 from dwalks.inputs.faults import ReadError
@@ -18,8 +19,7 @@ from dwalks.inputs.gmt import has_tabs_of_gmt, is_gmt_as_csv, read_gmt
 from dwalks.inputs.node_tables import composed, find_node, match_nodes, open_table, read_pairs
 from dwalks.inputs.reading import Pick, Reading
 from dwalks.inputs.source import LOG, PathOrFile, Source, opened
-from dwalks.inputs.spelling import are_nodes, split_members
-from dwalks.inputs.tables.dialect import TAB, Dialect, is_number
+from dwalks.inputs.tables.dialect import TAB, Dialect, is_number, split_members
 from dwalks.inputs.tables.fields import Choice, Field, Fields, doubt_about_weight, find_named_weight
 from dwalks.inputs.tables.scan import Pairs
 from dwalks.inputs.tables.text import sample_of

@@ -13,6 +13,7 @@ from dwalks.errors import InputError
 from dwalks.graph.columns import read_column
 from dwalks.graph.graph import as_graph
 from dwalks.graph.ids import Ids, whole_numbers
+from dwalks.graph.matching import are_nodes, node_numbers, spelled_as
 from dwalks.graph.sides import rows_of_side, with_sides
 from dwalks.inputs.archive import BAD_ARRAY, Arrays
 from dwalks.inputs.features.columns import as_csr
@@ -21,7 +22,6 @@ from dwalks.inputs.features.text import read_text
 from dwalks.inputs.node_tables import open_table, refuse_false_nodes
 from dwalks.inputs.reading import Pick, Reading
 from dwalks.inputs.source import LOG, PathOrFile, Source, opened
-from dwalks.inputs.spelling import are_nodes, node_numbers, spelled_as
 from dwalks.inputs.tables.fields import Field, Fields
 from dwalks.inputs.tables.parquet import ParquetTable, with_arrow
 from dwalks.inputs.tables.scan import refuse_rounded

@@ -11,8 +11,7 @@ from dwalks.graph.ids import ids_from
 from dwalks.graph.names import name_two_kinds
 from dwalks.graph.objects import Converted
 from dwalks.inputs.faults import NoEdgesError, ReadError
-from dwalks.inputs.graphs import matrix_tables, plausible
-from dwalks.inputs.graphs.build import from_edges, from_scan
+from dwalks.inputs.graphs import matrices, plausible
 from dwalks.inputs.graphs.ends import choose_columns
 from dwalks.inputs.reading import Reading
 from dwalks.inputs.source import Source
@@ -28,8 +27,8 @@ _ROLES = "source", "target"
 
 def read_table(file: Source) -> tuple[Converted, str]:
     sample, reading = sample_of(file, "edges"), file.reading
-    if reading.source is reading.target is None and matrix_tables.find_names(sample) is not None:
-        return matrix_tables.read_matrix(file, sample)
+    if reading.source is reading.target is None and matrices.find_names(sample) is not None:
+        return matrices.read_matrix(file, sample)
     table = TextTable(file, "edges", sample)
     try:
         choice, scan = _scan_edges(file, table)
@@ -85,7 +84,26 @@ def read_parquet(file: Source) -> tuple[Converted, str]:
     edges = number_edges(source, target, weight, sides=sides, no_id=no_id)
     _refuse_two_kinds(choice, reading, lambda: edges)
     plausible.warn_of_square(file, table.fields, len(source), advice)
-    return from_edges(edges, reading), f"Parquet; {table.fields.describe(choice, *_ROLES)}"
+    return _from_edges(edges, reading), f"Parquet; {table.fields.describe(choice, *_ROLES)}"
+
+
+def from_scan(
+    scan: Scan, reading: Reading, sides: Any = None, no_id: str | None = None
+) -> Converted:
+    """A row that has `no_id` for one end only names the other."""
+    if sides or not scan.pair_count or scan.ids.find([no_id])[0] >= 0:
+        source, target = scan.columns()
+        return _from_edges(
+            number_edges(source, target, scan.weights(), None, sides, no_id), reading
+        )
+    core = scan.core.take_graph(len(scan.ids), bool(reading.directed), scan.options)
+    return Converted(core, scan.ids)
+
+
+def _from_edges(edges: Edges, reading: Reading) -> Converted:
+    if not ((edges.sources >= 0) & (edges.targets >= 0)).any():
+        raise NoEdgesError
+    return Converted(edges.to_core(bool(reading.directed)), edges.ids)
 
 
 def _find_attribute(table: TextTable, reading: Reading) -> str | None:

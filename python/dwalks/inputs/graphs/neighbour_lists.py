@@ -10,7 +10,7 @@ import numpy as np
 
 from dwalks.graph.objects import Converted
 from dwalks.inputs.faults import ReadError
-from dwalks.inputs.graphs.build import from_scan
+from dwalks.inputs.graphs.edge_lists import from_scan
 from dwalks.inputs.graphs.plausible import refuse_cut_ids
 from dwalks.inputs.reading import Reading
 from dwalks.inputs.signatures import find_format

@@ -10,7 +10,7 @@ from dwalks.graph.columns import Column
 from dwalks.graph.ids import Ids, ids_from, restore_ids
 from dwalks.graph.objects import Converted
 from dwalks.inputs.archive import GRAPH_VERSION, Arrays
-from dwalks.inputs.graphs.build import from_matrix, refuse_oblong
+from dwalks.inputs.graphs.matrices import from_matrix, refuse_oblong
 from dwalks.inputs.source import Source
 from dwalks.words import examples
 

@@ -13,8 +13,7 @@ from dwalks.inputs.faults import ReadError
 from dwalks.inputs.graphs.ends import doubt_about_ends
 from dwalks.inputs.reading import Reading
 from dwalks.inputs.source import Source
-from dwalks.inputs.spelling import split_members
-from dwalks.inputs.tables.dialect import SPACES, Row, are_numbered, is_balanced
+from dwalks.inputs.tables.dialect import SPACES, Row, are_numbered, is_balanced, split_members
 from dwalks.inputs.tables.fields import Choice, Field, Fields
 from dwalks.inputs.tables.scan import Scan
 from dwalks.inputs.tables.text import TextTable

@@ -117,6 +117,12 @@ def is_balanced(cell: str) -> bool:
     return all(cell.count(left) == cell.count(right) for left, right in ("()", "[]", "{}"))
 
 
+def split_members(cell: str, joints: str) -> list[str]:
+    """The ids in a cell, between any of `joints`. pandas writes a list as `['a', 'b']`."""
+    edges = "[]{}'\" " if cell[:1] + cell[-1:] in ("[]", "{}") else None
+    return [bare for part in re.split(f"[{joints}]", cell) if (bare := part.strip(edges))]
+
+
 def find_dialect(text: bytes, sep: str | None, is_header: Callable[[list[str]], bool]) -> Dialect:
     """`sep` is the user's choice, and `is_header` knows a row of the expected names."""
     has_literals = bool(_LITERAL.search(text, 0, 1 << 13))

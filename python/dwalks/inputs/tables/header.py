@@ -9,10 +9,10 @@ from itertools import islice, pairwise
 from typing import Literal, TypeAlias
 
 from dwalks.graph.ids import Ids
+from dwalks.graph.matching import are_nodes
 from dwalks.graph.names import Name, Pairing, find_ends, is_called, name_two_kinds, names_of
 from dwalks.graph.sides import side_names
 from dwalks.inputs.reading import Reading
-from dwalks.inputs.spelling import are_nodes, split_members
 from dwalks.inputs.tables.dialect import (
     HEADER_ROWS,
     SPACES,
@@ -21,6 +21,7 @@ from dwalks.inputs.tables.dialect import (
     Sample,
     are_numbered,
     is_number,
+    split_members,
 )
 
 Kind: TypeAlias = Literal["edges", "labels", "sets", "features"]
