@@ -225,3 +225,14 @@ def test_minus_one_as_numpy_writes_it_is_a_marker():
     with pytest.raises(InputError, match="may be a class"):
         labels(text, PATH)
     assert [node for node, name in labels(text, PATH, unlabelled=-1).items() if name] == [0, 4, 5]
+
+
+@pytest.mark.parametrize(
+    "classes", [[2.0, None, 1.0], [0.5, None, 1.0], [True, None, False], [9, 7, 9], ["b", "", "a"]]
+)
+def test_classes_in_parquet_keep_their_type_and_order(classes, tmp_path):
+    pd.DataFrame({"node": [0, 1, 2], "label": classes}).to_parquet(path := tmp_path / "a.parquet")
+    expected = [None if name == "" else name for name in classes]
+    assert repr(dwalks.read_labels(path, graph=PATH)) == repr(dict(enumerate(expected)))
+    names = [name for name in dict.fromkeys(expected) if name is not None]
+    assert repr([*dwalks.read_sets(path, graph=PATH, label="label", weight="none")]) == repr(names)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwalks.errors import InputError
-from dwalks.graph.columns import Column, Texts, object_array, read_column
+from dwalks.graph.columns import Column, object_array, read_column
 from dwalks.graph.ids import Ids, is_whole
 from dwalks.graph.sides import sides_of, spelled, with_sides
 
@@ -105,8 +105,8 @@ def spelled_as(ids: Ids, values: list[Any]) -> list[Any]:
 
 
 def respelled(ids: Ids, nodes: Column) -> Column:
-    """`spelled_as` for a column. Text for a graph of text needs no Python string."""
-    if ids.kind == "text" and isinstance(nodes.values, Texts):
+    """`spelled_as` for a column. One of the graph's own kind needs no Python object."""
+    if (ids.kind, nodes.values.dtype.kind) in [("text", "U"), ("integer", "i")]:
         return nodes
     return Column(object_array(spelled_as(ids, nodes.take())))
 

@@ -83,15 +83,17 @@ def _may_repeat(nodes: Column, classes: Column) -> bool:
     """Whether a set may have a node twice. Sorting codes is faster than hashing strings."""
     cells = nodes.positions().astype(np.int64) * len(classes.values) + classes.positions()
     cells = cells[classes.positions() >= 0]
-    is_rising = (np.diff(cells) > 0).all()
+    is_rising = (cells[1:] > cells[:-1]).all()
     return not (nodes.are_distinct and (is_rising or np.diff(np.sort(cells)).all()))
 
 
 def _weighted(pairs: Pairs, rows: Any, nodes: Any, weights: Any) -> Any:
-    members: dict[Any, Any] = {}
+    if len(members := dict(zip(nodes, weights, strict=True))) == len(rows):
+        return members
+    firsts: dict[Any, Any] = {}
     for row, node, weight in zip(rows, nodes, weights, strict=True):
-        if members.setdefault(node, weight) != weight:
-            problem = f"{node!r:.60} has the weights {members[node]} and {weight} in one set"
+        if firsts.setdefault(node, weight) != weight:
+            problem = f"{node!r:.60} has the weights {firsts[node]} and {weight} in one set"
             raise ReadError(problem, pairs.place(row), "weight")
     return members
 

@@ -17,6 +17,7 @@ from dwalks.inputs.tables.text import TextTable
 _BLOCK_BYTES = 1 << 24
 _NEGATIVE = "^(?:\u2212(.+)|[(]([0-9.]+)[)]|([0-9.]+)-)$"
 """As typesetters and accountants write it."""
+_is_code = re.compile(r"0\d").match
 
 
 def read_text(file: Source, table: TextTable, node: Field | None) -> list[Any]:
@@ -24,7 +25,7 @@ def read_text(file: Source, table: TextTable, node: Field | None) -> list[Any]:
     arrow, compute = (require(name, extra="features") for name in ("pyarrow", "pyarrow.compute"))
     fields, decimal = table.fields, file.reading.decimal or _decimal_mark(table)
     # Arrow would read the code 007 as the number 7.
-    texts = [f for f in fields if f is node or any(re.match(r"0\d", cell) for cell in f.distinct)]
+    texts = [f for f in fields if f is node or any(map(_is_code, f.distinct))]
     types = {str(field.at): arrow.string() for field in texts}
     body = _body(file, table)
     columns, misfits = _parse(body, table, types, decimal)
@@ -102,14 +103,12 @@ def _decimal_mark(table: TextTable) -> str:
 
 def _body(file: Source, table: TextTable) -> bytes:
     """The rows of data, without comments, rules or copies of the header."""
-    text = b"\n" + b"".join(file.text(table.start))
-    if b"\n#" in text or b"\n%" in text:
-        text = re.sub(rb"\n[#%][ \t].*", b"", text)
+    drawn = rb"[-=:+| %s]*" % re.escape(bytes([table.dialect.separator]))
+    skipped = [rb"[#%][ \t].*", rb"(?=\||%s[-=:]{3})%s" % (drawn, drawn)]
     if table.has_header:
-        line = file.head[table.top.start : table.top.end].strip(b"\r\n")
-        text = text.replace(b"\n" + line + b"\n", b"\n").replace(b"\n" + line + b"\r", b"\n")
-    drawn = b"[-=:+| %s]*" % re.escape(bytes([table.dialect.separator]))
-    text = re.sub(rb"\n(?=\||%s[-=:]{3})%s(?![^\r\n])" % (drawn, drawn), b"", text)
+        skipped.append(re.escape(file.head[table.top.start : table.top.end].strip(b"\r\n")))
+    text = b"".join([b"\n", *file.text(table.start)])
+    text = re.sub(rb"\n(?:%s)(?![^\r\n])" % b"|".join(skipped), b"", text)
     if table.dialect.separator == SPACES:
         text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
     return text

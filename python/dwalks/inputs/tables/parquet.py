@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from dwalks.errors import InputError
 from dwalks.extras import require
-from dwalks.graph.columns import Column, object_array, read_column
-from dwalks.graph.ids import Ids
+from dwalks.graph.columns import as_objects, object_array, read_column
+from dwalks.graph.numbering import number
 from dwalks.inputs.faults import ReadError
 from dwalks.inputs.source import Source
 from dwalks.inputs.tables.dialect import SAMPLE_ROWS
 from dwalks.inputs.tables.fields import Choice, Field, Fields
-from dwalks.inputs.tables.scan import Pairs
+from dwalks.inputs.tables.scan import Pairs, as_classes
 
 Result = TypeVar("Result")
 
@@ -67,10 +69,12 @@ class ParquetTable:
         nodes, classes, weights = self.columns(choice)
         if choice.first is not choice.second and (row := nodes.first_missing()) is not None:
             raise ReadError("the node is missing", f"row {row + 1}")
-        cells = classes.take()
-        names = object_array(name for name in dict.fromkeys(cells) if name not in (None, ""))
-        classes = Column(names, Ids(names).find_values(object_array(cells)))
-        return Pairs(nodes, classes, weights, range(1, len(cells) + 1), len(cells), "row")
+        ids, (codes,) = number([classes])
+        named = as_classes(ids, codes.astype(np.int32))
+        if classes.values.dtype.kind == "f":
+            # As ids, whole numbers have become integers.
+            named.values = object_array(map(float, as_objects(named.values)))
+        return Pairs(nodes, named, weights, range(1, len(codes) + 1), len(codes), "row")
 
     def _open(self, file: Source) -> Fields:
         self.file = require("pyarrow.parquet", extra="parquet").ParquetFile(file.binary())

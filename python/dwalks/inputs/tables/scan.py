@@ -16,7 +16,7 @@ from dwalks._core.ids import first_seen
 from dwalks._core.read import Scanner
 from dwalks.errors import InputError
 from dwalks.graph.columns import Column
-from dwalks.graph.ids import StringIds
+from dwalks.graph.ids import Ids, StringIds
 from dwalks.graph.numbering import renumbered
 from dwalks.inputs.source import Source
 from dwalks.inputs.tables.dialect import Dialect
@@ -102,13 +102,17 @@ class Scan:
         return numbers if len(numbers := self.core.take_numbers()) else None
 
     def pairs(self, node_side: int = 0) -> Pairs:
-        nodes, codes = self.columns()[node_side], self.core.codes(1 - node_side)
-        used = first_seen([codes], len(self.ids))
-        names = self.ids.take(used)
-        (codes,) = renumbered([codes], used[names != ""], len(self.ids))
+        classes = as_classes(self.ids, self.core.codes(1 - node_side))
         weights = None if (numbers := self.weights()) is None else Column(numbers)
-        classes = Column(names[names != ""], codes)
+        nodes = Column(self.ids.values, self.core.codes(node_side), are_distinct=True)
         return Pairs(nodes, classes, weights, self.core.lines(), self.line_count)
+
+
+def as_classes(ids: Ids, codes: NDArray[np.int32]) -> Column:
+    """The ids at these positions, in the form of `Pairs.classes`."""
+    used = first_seen([codes], len(ids))
+    names = ids.take(used).astype(object)
+    return Column(names[names != ""], *renumbered([codes], used[names != ""], len(ids)))
 
 
 def refuse_rounded(ids: NDArray[np.uint8]) -> None:
