@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::WeightScale;
-use super::csr::{Csr, Weight, accumulate, row_tasks};
+use super::csr::{Csr, Weight, row_tasks};
 use super::derive::Piece;
 use super::moves::{Shuffle, padded, transpose};
 use super::order::Order;
 use crate::error::Result;
-use crate::runtime::{Job, parts};
+use crate::runtime::{Job, memory, parts};
 
 /// Invariant, on which unchecked reads rely: the offsets rise from 0 to the number of targets, and
 /// every target is less than the number of rows. The fields are private and never change, the
@@ -97,11 +97,18 @@ impl Arcs {
 
     /// The rows of these pieces, one after another. Their targets come from arcs on as many rows.
     pub(super) fn join(pieces: Vec<Piece>) -> Result<Self> {
-        let mut offsets = vec![0];
-        pieces
-            .iter()
-            .for_each(|piece| offsets.extend(piece.lengths.iter().copied().map(u64::from)));
-        accumulate(&mut offsets);
+        let mut offsets =
+            memory::zeros(1 + pieces.iter().map(|piece| piece.ends.len()).sum::<usize>())?;
+        let starts = parts::starts(pieces.iter().map(|piece| piece.targets.len()));
+        let slots = parts::cut(&mut offsets[1..], pieces.iter().map(|piece| piece.ends.len()));
+        Vec::from_iter(slots.zip(&pieces).zip(starts)).into_par_iter().for_each(
+            |((slots, piece), start)| {
+                slots
+                    .iter_mut()
+                    .zip(&piece.ends)
+                    .for_each(|(slot, &end)| *slot = start + u64::from(end));
+            },
+        );
         let targets = concatenate(pieces.iter().map(|piece| &piece.targets[..]))?;
         let weights = concatenate(pieces.iter().map(|piece| &piece.weights[..]))?;
         Ok(Self::from_parts(offsets, targets, (!weights.is_empty()).then_some(weights), None))

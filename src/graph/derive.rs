@@ -20,7 +20,7 @@ impl Graph {
         let merges = undirected && !self.is_symmetric();
         let power = power.min(self.highest_power());
         let is_weighted = self.outgoing.single_weights().is_some();
-        let keeps_arcs = !merges && self.loop_count() == 0;
+        let keeps_arcs = !merges && !self.looped_rows().any(|_| true);
         if keeps_arcs && (!is_weighted || power == 1.0) {
             return Ok(None);
         }
@@ -65,10 +65,9 @@ impl Graph {
         });
         let most = ours.len() + theirs.len();
         let (mut targets, mut weights) = (vec![0; most], vec![0.0; most]);
-        let (mut lengths, mut count, mut at) = (Vec::with_capacity(rows.len()), 0, [0, 0]);
+        let (mut row_ends, mut count, mut at) = (Vec::with_capacity(rows.len()), 0, [0, 0]);
         for row in rows {
-            let (ends, before) =
-                ([0, 1].map(|at| sides[at].span(row).end - spans[at].start), count);
+            let ends = [0, 1].map(|at| sides[at].span(row).end - spans[at].start);
             // Which list is next cannot be guessed, so no branch depends on it.
             while (at[0] < ends[0]) | (at[1] < ends[1]) {
                 let (our, their) = (ours[at[0]], theirs[at[1]]);
@@ -83,12 +82,12 @@ impl Graph {
                 count += usize::from(targets[count] as usize != row);
                 at = [at[0] + usize::from(is_ours), at[1] + usize::from(is_theirs)];
             }
-            lengths.push((count - before) as u32);
+            row_ends.push(count as u32);
         }
         targets.truncate(count);
         weights.truncate(if power.is_some() { count } else { 0 });
         weights.shrink_to_fit();
-        Piece { lengths, targets, weights }
+        Piece { ends: row_ends, targets, weights }
     }
 }
 
@@ -96,7 +95,7 @@ fn copy_rows(arcs: &Arcs, rows: Range<usize>, power: Option<f64>) -> Piece {
     let mut piece = Piece::default();
     piece.targets.reserve(arcs.span(rows.end - 1).end - arcs.span(rows.start).start);
     for row in rows {
-        let (span, before) = (arcs.span(row), piece.targets.len());
+        let span = arcs.span(row);
         let own = arcs.neighbours(row).iter().position(|&target| target as usize == row);
         let gap = own.map_or(span.end..span.end, |own| span.start + own..span.start + own + 1);
         for kept in [span.start..gap.start, gap.end..span.end] {
@@ -105,7 +104,7 @@ fn copy_rows(arcs: &Arcs, rows: Range<usize>, power: Option<f64>) -> Piece {
                 piece.weights.extend(kept.map(|arc| raise(arcs.weight(arc), power)));
             }
         }
-        piece.lengths.push((piece.targets.len() - before) as u32);
+        piece.ends.push(piece.targets.len() as u32);
     }
     piece
 }
@@ -113,7 +112,8 @@ fn copy_rows(arcs: &Arcs, rows: Range<usize>, power: Option<f64>) -> Piece {
 /// The arcs of some consecutive rows. `weights` is empty if each weighs 1.
 #[derive(Default)]
 pub(super) struct Piece {
-    pub lengths: Vec<u32>,
+    /// Where each row's arcs end in `targets`.
+    pub ends: Vec<u32>,
     pub targets: Vec<u32>,
     pub weights: Vec<f32>,
 }

@@ -88,9 +88,10 @@ impl Graph {
         self.outgoing.targets().len()
     }
 
-    pub fn loop_count(&self) -> usize {
+    /// The rows that have a self-loop.
+    pub fn looped_rows(&self) -> impl ParallelIterator<Item = usize> {
         let has_loop = |&row: &usize| self.outgoing.neighbours(row).contains(&(row as u32));
-        (0..self.node_count()).into_par_iter().with_min_len(4096).filter(has_loop).count()
+        (0..self.node_count()).into_par_iter().with_min_len(4096).filter(has_loop)
     }
 
     /// The memory that the graph takes.

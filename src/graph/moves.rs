@@ -111,8 +111,7 @@ pub fn transpose<W: Copy + Zeroable + Send + Sync>(
     let mut offsets = vec![0; rows.len() + 1];
     let (mut targets, mut weights) = (padded(banded.len())?, memory::zeros(banded.len())?);
     let sizes = || sizes.iter().copied();
-    let starts = sizes().scan(0, |end, size| Some(std::mem::replace(end, *end + size as u64)));
-    let inputs = parts::cut(&mut banded, sizes()).zip(starts);
+    let inputs = parts::cut(&mut banded, sizes()).zip(parts::starts(sizes()));
     let outputs = parts::cut(&mut targets, sizes()).zip(parts::cut(&mut weights, sizes()));
     let bands = inputs.zip(outputs).zip(offsets[1..].chunks_mut(1 << bits));
     parts::map(bands.collect(), true, |(((band, start), (targets, weights)), ends)| {

@@ -3,6 +3,9 @@
 //! The shortest D-walk through a row goes from the nearest seed of a set to the row, and on to the
 //! nearest seed of the same set. Being shortest, neither leg passes another seed of that set.
 
+use std::collections::LinkedList;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::{Arcs, Graph};
@@ -11,13 +14,15 @@ use crate::runtime::Job;
 
 /// The distance of a row that cannot be reached.
 pub const NEVER: u32 = u32::MAX;
+const TASK_ROWS: usize = 1 << 13;
 
 /// A breadth-first search that grows a level at a time, so that it can be stopped.
 pub struct BreadthFirst<'a> {
     arcs: &'a Arcs,
     reversed: &'a Arcs,
-    hops: Vec<u32>,
-    frontier: Vec<u32>,
+    hops: Vec<AtomicU32>,
+    /// In the pieces that the threads found.
+    frontier: LinkedList<Vec<u32>>,
     depth: u32,
     work: usize,
 }
@@ -29,9 +34,12 @@ impl<'a> BreadthFirst<'a> {
         reversed: &'a Arcs,
         sources: impl IntoIterator<Item = &'s u32>,
     ) -> Self {
-        let hops = vec![NEVER; arcs.row_count()];
-        let mut search = Self { arcs, reversed, hops, frontier: Vec::new(), depth: 0, work: 0 };
-        search.enter(sources.into_iter().copied().collect());
+        let hops = rows_of(arcs).map(|_| NEVER.into()).collect();
+        let mut search =
+            Self { arcs, reversed, hops, frontier: LinkedList::new(), depth: 0, work: 0 };
+        let sources = Vec::from_iter(sources.into_iter().copied());
+        (search.frontier, search.work) =
+            search.claim(sources.into_par_iter().with_min_len(TASK_ROWS));
         search
     }
 
@@ -41,46 +49,52 @@ impl<'a> BreadthFirst<'a> {
     }
 
     pub fn grow(&mut self, job: &Job) -> Result<()> {
-        let (arcs, hops, mut next) = (self.arcs, &mut self.hops, Vec::new());
-        if 16 * rayon::current_num_threads() * self.work > arcs.targets().len() + arcs.row_count() {
-            // Against a large frontier, most rows that are left find a parent among their first arcs.
-            // And unlike the frontier, they can be shared among threads.
-            let is_next = |&row: &u32| {
-                let is_parent = |&parent: &u32| hops[parent as usize] == self.depth;
-                hops[row as usize] == NEVER
-                    && job.check().is_ok()
-                    && self.reversed.neighbours(row as usize).iter().any(is_parent)
-            };
-            let rows = (0..hops.len() as u32).into_par_iter().with_min_len(1 << 14);
-            next = rows.filter(is_next).collect();
-        } else {
-            for &row in self.frontier.iter().flat_map(|&row| arcs.neighbours(row as usize)) {
-                if hops[row as usize] == NEVER {
-                    hops[row as usize] = self.depth + 1;
-                    next.push(row);
-                }
-            }
-        }
         self.depth += 1;
-        self.enter(next);
+        let (arcs, hops) = (self.arcs, |row: &u32| self.hops[*row as usize].load(Relaxed));
+        (self.frontier, self.work) = if 32 * self.work > arcs.targets().len() + arcs.row_count() {
+            // Against a large frontier, most rows that are left find a parent among their first arcs.
+            let has_parent = |row: &u32| {
+                let mut parents = self.reversed.neighbours(*row as usize).iter();
+                job.check().is_ok() && parents.any(|parent| hops(parent) < self.depth)
+            };
+            self.claim(rows_of(arcs).filter(|row| hops(row) == NEVER && has_parent(row)))
+        } else {
+            let rows = Vec::from_iter(self.frontier.iter().flatten().copied());
+            let rows = rows.into_par_iter().with_min_len(TASK_ROWS / 16);
+            let ends = rows.flat_map_iter(|row| arcs.neighbours(row as usize).iter().copied());
+            let is_first = |&row: &u32| self.hops[row as usize].swap(self.depth, Relaxed) == NEVER;
+            self.claim(ends.filter(|row| hops(row) == NEVER && is_first(row)))
+        };
         job.check()
     }
 
     /// No row is fewer hops from the sources than this says. It is exact for those that were seen.
     pub fn fewest_hops(&self, row: u32) -> u32 {
-        self.hops[row as usize].min(if self.work == 0 { NEVER } else { self.depth + 1 })
+        self.hops[row as usize].load(Relaxed).min(if self.work == 0 {
+            NEVER
+        } else {
+            self.depth + 1
+        })
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<u32>() * (self.hops.len() + self.frontier.capacity())
+        2 * size_of_val(&self.hops[..])
     }
 
-    fn enter(&mut self, level: Vec<u32>) {
-        let work = |&row: &u32| self.arcs.span(row as usize).len() + 1;
-        self.work = level.par_iter().with_min_len(1 << 14).map(work).sum();
-        level.iter().for_each(|&row| self.hops[row as usize] = self.depth);
-        self.frontier = level;
+    /// Makes these rows a level. Returns them, and their work.
+    fn claim(&self, rows: impl ParallelIterator<Item = u32>) -> (LinkedList<Vec<u32>>, usize) {
+        let level = rows.inspect(|&row| self.hops[row as usize].store(self.depth, Relaxed));
+        let level = level.collect_vec_list();
+        let work = |rows: &Vec<u32>| {
+            rows.iter().map(|&row| self.arcs.span(row as usize).len() + 1).sum::<usize>()
+        };
+        let work = level.par_iter().map(work).sum();
+        (level, work)
     }
+}
+
+fn rows_of(arcs: &Arcs) -> impl IndexedParallelIterator<Item = u32> {
+    (0..arcs.row_count() as u32).into_par_iter().with_min_len(TASK_ROWS).with_max_len(4 * TASK_ROWS)
 }
 
 /// The hops from the nearest of `sources` to each row, along `arcs`, whose reverse is `reversed`.
@@ -94,7 +108,7 @@ pub fn hops<'a>(
     while search.work > 0 {
         search.grow(job)?;
     }
-    Ok(search.hops)
+    Ok(search.hops.into_iter().map(AtomicU32::into_inner).collect())
 }
 
 /// For each of `rows`, which must be in no set, the length of the shortest D-walk through it.

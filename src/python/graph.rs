@@ -126,7 +126,7 @@ impl CoreGraph {
     }
 
     fn count_loops(&self, py: Python<'_>) -> PyResult<usize> {
-        Control::default().run(py, |_| Ok(self.0.loop_count()))
+        Control::default().run(py, |_| Ok(self.0.looped_rows().count()))
     }
 
     #[getter]

@@ -16,6 +16,11 @@ pub fn cut<T>(
     lengths.map(move |len| values.split_off_mut(..len).expect("the pieces fit the whole"))
 }
 
+/// Where each of consecutive pieces of these lengths starts.
+pub fn starts(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = u64> {
+    lengths.scan(0, |end, len| Some(std::mem::replace(end, *end + len as u64)))
+}
+
 /// Whether all values pass. Within a part there is no early exit, so that the test vectorises.
 pub fn all<T: Copy + Sync>(values: &[T], test: impl Fn(T) -> bool + Sync) -> bool {
     values.par_chunks(1 << 15).all(|part| part.iter().fold(true, |all, &value| all & test(value)))
