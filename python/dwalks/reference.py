@@ -93,6 +93,7 @@ class Network(network.Network):
     def __init__(self, matrix: Table) -> None:
         self.matrix, self.dtype = matrix, np.dtype(np.float64)
         self.counts, self.degrees = (matrix > 0).sum(axis=1, dtype=np.float64), matrix.sum(axis=1)
+        self.inverse_degrees = 1 / np.where(self.degrees > 0, self.degrees, np.inf)
         self.arc_count, self.symmetric = int(self.counts.sum()), np.array_equal(matrix, matrix.T)
         self.weighted = len(np.unique(matrix[matrix > 0])) > 1
 

@@ -1,4 +1,4 @@
-//! Betweenness as an n × K table in the caller's order of nodes.
+//! Betweenness as an n × K table.
 
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
@@ -69,6 +69,22 @@ pub fn betweenness<O: Real>(
     Ok(table.expect("the first run makes the table"))
 }
 
+/// Betweenness over degree, by rows. Walks too unlikely for the number type count as none.
+pub fn visits<T: Real>(
+    graph: &Graph,
+    sets: &SeedSets,
+    length: usize,
+    settings: Settings,
+    job: &Job,
+) -> Result<Array2<T>> {
+    if !Plan::<T>::suits(graph) {
+        refuse!("the weights differ too much for this number type: derive a graph first");
+    }
+    let reserved = graph.node_count() * sets.len() * size_of::<T>();
+    let plan = Plan::<T>::new(graph, sets, length, settings, reserved)?;
+    Ok(plan.table_by(|row| row, 0, |visits, _, scale| visits * scale, job)?.0)
+}
+
 impl<T: Real> Plan<'_, T> {
     /// `cell(visits, degree, scale)` for each node and set, and then `spare_rows` of zeros.
     pub fn table<O: Real>(
@@ -77,20 +93,32 @@ impl<T: Real> Plan<'_, T> {
         cell: impl Fn(f64, f64, f64) -> f64 + Sync,
         job: &Job,
     ) -> Result<(Array2<O>, Vec<Column>)> {
-        let (rows, degrees) = (self.graph.rows(), self.graph.degrees());
-        let mut table = memory::table(rows.len() + spare_rows, self.sets.len())?;
+        let rows = self.graph.rows();
+        self.table_by(|node| rows[node] as usize, spare_rows, cell, job)
+    }
+
+    /// The table's row `i` is for the graph's row `row_of(i)`.
+    fn table_by<O: Real>(
+        &self,
+        row_of: impl Fn(usize) -> usize + Sync,
+        spare_rows: usize,
+        cell: impl Fn(f64, f64, f64) -> f64 + Sync,
+        job: &Job,
+    ) -> Result<(Array2<O>, Vec<Column>)> {
+        let (count, degrees) = (self.graph.node_count(), self.graph.degrees());
+        let mut table = memory::table(count + spare_rows, self.sets.len())?;
         let tiles = table.axis_chunks_iter_mut(Axis(1), self.tile_width());
         let totals = self.run(job, tiles, |tile, visits| {
             let scales: Vec<f64> = visits.columns.iter().map(|column| column.scale).collect();
             let tasks = tile.axis_chunks_iter_mut(Axis(0), NODES_PER_TASK).into_par_iter();
-            tasks.zip(rows.par_chunks(NODES_PER_TASK)).try_for_each(|(mut part, rows)| {
-                for (index, (&row, slots)) in rows.iter().zip(part.outer_iter_mut()).enumerate() {
-                    let later = rows[(index + AHEAD).min(rows.len() - 1)] as usize;
+            tasks.enumerate().try_for_each(|(task, mut part)| {
+                for (index, slots) in (task * NODES_PER_TASK..count).zip(part.outer_iter_mut()) {
+                    let (row, later) = (row_of(index), row_of((index + AHEAD).min(count - 1)));
                     visits.prefetch(later);
                     memory::prefetch(degrees, later);
                     let slots = slots.into_slice().expect("the table is row-major");
                     memory::prefetch(slots, AHEAD * self.sets.len());
-                    let (values, degree) = (visits.row(row as usize), degrees[row as usize]);
+                    let (values, degree) = (visits.row(row), degrees[row]);
                     for ((slot, value), &scale) in slots.iter_mut().zip(values).zip(&scales) {
                         *slot = O::round_from(cell(value.into(), degree, scale));
                     }

@@ -34,7 +34,7 @@ mod tile;
 mod trace;
 mod visits;
 
-pub use betweenness::{betweenness, redo_lost};
+pub use betweenness::{betweenness, redo_lost, visits};
 pub use lanes::{Real, instruction_set, instruction_sets};
 pub use layout::stay_local;
 pub use plan::{Plan, Settings};

@@ -18,12 +18,17 @@ pub struct FewRows<'a, T> {
     /// Those that lead from the few rows to the others.
     pub arcs: &'a Arcs,
     pub rows: &'a [u32],
-    /// For each row of the graph.
+    /// For each row of the graph, or empty for sums in place of means.
     pub inverse_degrees: &'a [T],
     pub level: Level,
 }
 
 impl<T: Real> FewRows<'_, T> {
+    #[inline(always)]
+    fn factor(&self, row: u32) -> T {
+        self.inverse_degrees.get(row as usize).copied().unwrap_or(T::round_from(1.0))
+    }
+
     /// For each arc of some of the rows that ends where `is_wanted`: its row's place among them, its
     /// end and its weight. From one list, the ends can be fetched ahead across rows.
     fn list(&self, rows: &[u32], is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, u32, T)> {
@@ -59,7 +64,7 @@ pub fn means<T: Real>(few: &FewRows<T>, table: &[T], columns: usize) -> Result<A
             each_pair(sums, &table[end as usize * columns..], |sum, value| *sum += value * weight);
         });
         for (sums, &row) in cells.chunks_mut(columns).zip(rows) {
-            sums.iter_mut().for_each(|sum| *sum *= few.inverse_degrees[row as usize]);
+            sums.iter_mut().for_each(|sum| *sum *= few.factor(row));
         }
     });
     Ok(means)
@@ -68,18 +73,17 @@ pub fn means<T: Real>(few: &FewRows<T>, table: &[T], columns: usize) -> Result<A
 /// Adds to `table` the neighbours' mean of one that has `values` at the few rows, and else zeros.
 pub fn add_means<T: Real>(few: &FewRows<T>, values: &[T], table: &mut [T], columns: usize) {
     // Each thread goes through all the few rows, so a cell adds them up in their order.
-    let share = few.inverse_degrees.len().div_ceil(rayon::current_num_threads()).max(1);
-    let parts = table.par_chunks_mut(share * columns).zip(few.inverse_degrees.par_chunks(share));
-    parts.enumerate().for_each(|(part, (cells, inverses))| {
+    let share = few.arcs.row_count().div_ceil(rayon::current_num_threads()).max(1);
+    table.par_chunks_mut(share * columns).enumerate().for_each(|(part, cells)| {
         let slot = |end: u32| (end as usize).wrapping_sub(part * share);
         for (rows, values) in few.rows.chunks(TASK_ROWS).zip(values.chunks(TASK_ROWS * columns)) {
             let list = few.list(rows, |end| slot(end) < share);
             dispatch!(few.level, _ => for (arc, &(place, end, weight)) in list.iter().enumerate() {
                 let later = list.get(arc + AHEAD).map_or(0, |arc| slot(arc.1));
                 prefetch(cells, later * columns);
-                prefetch(inverses, later);
+                prefetch(few.inverse_degrees, part * share + later);
                 let (sums, factor) =
-                    (&mut cells[slot(end) * columns..][..columns], weight * inverses[slot(end)]);
+                    (&mut cells[slot(end) * columns..][..columns], weight * few.factor(end));
                 let values = &values[place as usize * columns..];
                 each_pair(sums, values, |sum, value| *sum += value * factor);
             });

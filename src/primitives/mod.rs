@@ -5,21 +5,21 @@
 
 mod extend;
 mod few_rows;
+mod forest;
 mod number;
 mod propagate;
 mod softmax;
 mod sums;
 mod triangles;
-mod visits;
 
 pub use extend::extend;
 pub use few_rows::{FewRows, add_means, means};
+pub use forest::Forest;
 pub use number::Number;
 pub use propagate::{Recurrence, propagate};
 pub use softmax::{Sharpening, sharpen, softmax};
 pub use sums::add_sums;
 pub use triangles::triangles;
-pub use visits::visits;
 
 /// The cells that one task takes: few enough to stay in a core's cache.
 const TASK_CELLS: usize = 1 << 14;
@@ -44,6 +44,8 @@ fn each_pair<T: Copy>(cells: &mut [T], values: &[T], work: impl Fn(&mut T, T)) {
             let mut piece = *cells;
             piece.iter_mut().zip(*values).for_each(|(cell, value)| work(cell, value));
             *cells = piece;
+            // Or a long row is vectorised across its pieces, by gathers, at a tenth of the speed.
+            std::hint::black_box(());
         }
         (cells_left, values_left)
     }

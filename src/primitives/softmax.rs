@@ -103,6 +103,8 @@ fn normalise<T: Number>(columns: &mut [Column<T>]) -> Column<T> {
 /// Unlike `array::from_fn`, it is always inlined, and so gets the chosen instructions.
 #[inline(always)]
 fn each<T: Number>(value: impl Fn(usize) -> T) -> Column<T> {
+    // Or a loop over many columns is vectorised across them, by gathers, at half the speed.
+    std::hint::black_box(());
     let mut column = Column::default();
     for (row, cell) in column.iter_mut().enumerate() {
         *cell = value(row);
@@ -112,19 +114,14 @@ fn each<T: Number>(value: impl Fn(usize) -> T) -> Column<T> {
 
 #[inline(always)]
 fn read<T: Number>(rows: &[T], columns: &mut [Column<T>]) {
-    let (width, last) = (columns.len(), rows.len() - 1);
-    for (at, column) in columns.iter_mut().enumerate() {
-        *column = each(|row| rows[last.min(row * width + at)]);
+    for (row, values) in rows.chunks_exact(columns.len()).take(ROWS).enumerate() {
+        columns.iter_mut().zip(values).for_each(|(column, &value)| column[row] = value);
     }
 }
 
 #[inline(always)]
 fn write<T: Number>(columns: &[Column<T>], rows: &mut [T]) {
-    for (at, column) in columns.iter().enumerate() {
-        for (row, &value) in column.iter().enumerate() {
-            if let Some(cell) = rows.get_mut(row * columns.len() + at) {
-                *cell = value;
-            }
-        }
+    for (row, cells) in rows.chunks_exact_mut(columns.len()).take(ROWS).enumerate() {
+        cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
     }
 }

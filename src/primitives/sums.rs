@@ -1,6 +1,8 @@
 //! Adds up a sparse matrix times a table. It reads only the rows that the matrix names, so a few
 //! new nodes cost the same beside a graph of any size.
 
+use fearless_simd::{Level, dispatch};
+
 use super::each_pair;
 use crate::error::Result;
 use crate::kernel::Real;
@@ -21,20 +23,21 @@ pub fn add_sums<T: Real>(
 ) -> Result<()> {
     // The processor follows a longer row by itself.
     let (line, last) = (LINE / size_of::<T>(), columns.clamp(1, MOST_AHEAD / size_of::<T>()) - 1);
-    for (sum, span) in cells.chunks_exact_mut(columns.max(1)).zip(offsets.windows(2)) {
-        for arc in span[0] as usize..span[1] as usize {
-            let start =
-                |arc: usize| ends.get(arc).map(|&end| (end as usize).saturating_mul(columns));
-            if let Some(later) = start(arc.saturating_add(AHEAD)) {
-                (0..last).step_by(line).for_each(|at| prefetch(table, later.wrapping_add(at)));
-                prefetch(table, later.wrapping_add(last));
+    let start = |arc: usize| ends.get(arc).map(|&end| (end as usize).saturating_mul(columns));
+    dispatch!(Level::new(), _ => {
+        for (sum, span) in cells.chunks_exact_mut(columns.max(1)).zip(offsets.windows(2)) {
+            for arc in span[0] as usize..span[1] as usize {
+                if let Some(later) = start(arc.saturating_add(AHEAD)) {
+                    (0..last).step_by(line).for_each(|at| prefetch(table, later.wrapping_add(at)));
+                    prefetch(table, later.wrapping_add(last));
+                }
+                let row = start(arc).and_then(|start| table.get(start..)?.get(..columns));
+                let Some((row, &weight)) = row.zip(weights.get(arc)) else {
+                    refuse!("the matrix names a row that the table lacks");
+                };
+                each_pair(sum, row, |sum, value| *sum += value * weight);
             }
-            let row = start(arc).and_then(|start| table.get(start..)?.get(..columns));
-            let Some((row, &weight)) = row.zip(weights.get(arc)) else {
-                refuse!("the matrix names a row that the table lacks");
-            };
-            each_pair(sum, row, |sum, value| *sum += value * weight);
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }

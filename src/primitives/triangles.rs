@@ -12,15 +12,16 @@ use crate::runtime::Job;
 pub fn triangles(graph: &Graph, job: &Job) -> Result<Vec<u64>> {
     let (arcs, rows) = (graph.outgoing(), graph.node_count());
     let rank = |row: u32| (arcs.span(row as usize).len(), row);
-    let (mut offsets, mut higher) = (vec![0], Vec::with_capacity(graph.arc_count() / 2));
-    for row in 0..rows as u32 {
-        higher.extend(arcs.neighbours(row as usize).iter().filter(|&&end| rank(end) > rank(row)));
-        offsets.push(higher.len());
-    }
+    let list = |row: usize| {
+        let mut ends = arcs.neighbours(row).to_vec();
+        ends.retain(|&end| rank(end) > rank(row as u32));
+        ends
+    };
+    let higher: Vec<Vec<u32>> = (0..rows).into_par_iter().map(list).collect();
     let count = |is_near: &mut Vec<bool>, row: usize| {
         let near = || arcs.neighbours(row).iter().map(|&end| end as usize);
         near().for_each(|end| is_near[end] = true);
-        let ends = near().flat_map(|end| &higher[offsets[end]..offsets[end + 1]]);
+        let ends = near().flat_map(|end| &higher[end]);
         let found = ends.map(|&end: &u32| u64::from(is_near[end as usize])).sum();
         near().for_each(|end| is_near[end] = false);
         job.check().map(|()| found)

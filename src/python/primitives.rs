@@ -13,7 +13,7 @@ use super::graph::CoreGraph;
 use super::walks::{in_precision, run};
 use crate::error::Result;
 use crate::graph::{Arcs, Graph, mix, reach};
-use crate::kernel::{Real, SeedSets};
+use crate::kernel::{self, Real, SeedSets};
 use crate::primitives::{self as core, FewRows, Recurrence, Sharpening};
 use crate::refuse;
 use crate::runtime::memory;
@@ -22,7 +22,7 @@ use crate::runtime::memory;
 pub mod primitives {
     #[pymodule_export]
     use super::{
-        add_means, budget, degrees, derive, extend, hops, means, neighbours, order, propagate,
+        Forest, add_means, degrees, derive, extend, hops, means, neighbours, order, propagate,
         require_memory, sharpen, softmax, text_keys, thread_count, triangles, visits, weight_scale,
     };
 }
@@ -54,12 +54,13 @@ fn order<'py>(py: Python<'py>, graph: &CoreGraph) -> [Array<'py, u32>; 2] {
     [graph.0.nodes(), graph.0.rows()].map(|all| all.to_vec().into_pyarray(py))
 }
 
-/// Each row's number of arcs, or their total weight.
+/// Each row's number of arcs, or their total weight, or one over either unless it is 0.
 #[pyfunction]
 fn degrees<'py>(
     graph: &CoreGraph,
     reverse: bool,
     weighted: bool,
+    inverse: bool,
     options: &Any<'py>,
 ) -> PyResult<Any<'py>> {
     let arcs = side(graph, reverse);
@@ -70,7 +71,8 @@ fn degrees<'py>(
     };
     let rows = (0..arcs.row_count()).into_par_iter().with_min_len(1 << 14);
     in_precision!(options, T => {
-        let all: Vec<T> = run(options, |_, _| Ok(rows.map(|row| degree(row) as T).collect()))?;
+        let value = |degree: T| if inverse && degree > 0.0 { degree.recip() } else { degree };
+        let all: Vec<T> = run(options, |_, _| Ok(rows.map(|row| value(degree(row) as T)).collect()))?;
         Ok(all.into_pyarray(options.py()).into_any())
     })
 }
@@ -144,7 +146,7 @@ fn with_few_rows<T: Real + Element, R: Send>(
     let (arcs, rows) = (side(&graph, reverse), &checked_rows(&graph.0, &rows)?);
     let inverse_degrees = inverses.as_slice()?;
     run(options, |settings, _| {
-        if [shape[0], inverse_degrees.len()] != [arcs.row_count(); 2] || shape[1] == 0 {
+        if shape[0] != arcs.row_count() || shape[1] == 0 {
             refuse!("the table must have a row for each node, and a column");
         }
         work(&FewRows { arcs, rows, inverse_degrees, level: settings.level })
@@ -184,7 +186,7 @@ fn visits(
 ) -> PyResult<Py<PyAny>> {
     let sets = sets.iter().map(|rows| checked_rows(&graph.0, rows)).collect::<Result<_>>()?;
     in_precision!(options, T => {
-        run(options, |settings, job| core::visits::<T>(&graph.0, &SeedSets::from_rows(sets), length, settings, job))?
+        run(options, |settings, job| kernel::visits::<T>(&graph.0, &SeedSets::from_rows(sets), length, settings, job))?
             .into_pyarray(options.py())
             .into_py_any(options.py())
     })
@@ -235,6 +237,22 @@ fn sharpen<'py>(table: &Any, by_column: &Any, options: &Any<'py>) -> PyResult<An
     })
 }
 
+#[pyclass(frozen, module = "dwalks._core.primitives")]
+struct Forest(core::Forest);
+
+#[pymethods]
+impl Forest {
+    #[new]
+    fn new(py: Python<'_>, text: &str) -> PyResult<Self> {
+        Ok(Self(py.detach(|| core::Forest::parse(text))?))
+    }
+
+    fn scores<'py>(&self, table: PyReadonlyArray2<'py, f64>, outputs: usize) -> PyResult<Any<'py>> {
+        let (py, table) = (table.py(), table.as_array());
+        Ok(py.detach(|| self.0.scores(table, outputs))?.into_pyarray(py).into_any())
+    }
+}
+
 /// A number for each text: the one that it spells in the usual way, or else its hash.
 #[pyfunction]
 fn text_keys<'py>(
@@ -265,12 +283,6 @@ fn weight_scale(graph: &CoreGraph) -> (f64, f64) {
 #[pyfunction]
 fn thread_count(options: &Any) -> PyResult<usize> {
     run(options, |_, _| Ok(rayon::current_num_threads()))
-}
-
-/// The bytes that a job may use, if it could put `wanted` to use.
-#[pyfunction]
-fn budget(limit: Option<usize>, wanted: usize) -> usize {
-    memory::budget(limit, wanted)
 }
 
 #[pyfunction]

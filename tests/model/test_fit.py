@@ -10,6 +10,7 @@ from dwalks.model.fit import Examples, Prior, fit
 from dwalks.model.hiding import id_keys, stratify
 from dwalks.model.readouts import Lift
 from dwalks.model.regression import Lesson, ridge
+from dwalks.model.workers import ALONE
 
 seeds = st.integers(0, 2**32)
 
@@ -39,7 +40,7 @@ def test_ridge_answers_each_seed_as_if_it_had_been_left_out():
     rng = np.random.default_rng(0)
     codes = rng.integers(3, size=200)
     columns, shares = rng.normal(size=(200, 1, 8)) + np.eye(3, 8)[codes, None], np.full(3, 1 / 3)
-    lesson = Lesson([columns], np.eye(3)[codes], np.arange(200), 200, shares, True, 200)
+    lesson = Lesson([columns], np.eye(3)[codes], np.arange(200), 200, shares, True, 200, ALONE)
     readout, answers = ridge(lesson)
     each = readout([columns], np.arange(200))[np.arange(200), np.arange(200)]
     learnt = readout([columns], np.array([-1]))[:, 0]

@@ -25,6 +25,16 @@ def test_a_held_out_row_does_not_know_its_own_label(length):
     )
 
 
+def test_folds_that_share_their_preparation_answer_as_they_would_alone():
+    matrix, truth, labels = planted(400, seed_share=0.6)
+    features = np.random.default_rng(0).normal(truth[:, None], 2, (400, 70))
+    result = dwalks.classify(matrix, labels, features=features)
+    hidden = np.flatnonzero(labels >= 0)[result._walks.folds == 2]
+    labels[hidden] = -1
+    alone = dwalks.classify(matrix, labels, features=features)
+    np.testing.assert_array_equal(result.held_out_proba[hidden], alone.proba[hidden])
+
+
 def test_random_labels_are_held_out_no_better_than_chance_nor_disputed():
     matrix = planted(800)[0]
     labels = np.random.default_rng(5).integers(2, size=800)

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,8 @@ from dwalks._core.graph import CoreGraph
 from dwalks.options import Options
 
 __all__ = [
+    "Forest",
     "add_means",
-    "budget",
     "degrees",
     "derive",
     "extend",
@@ -32,9 +32,15 @@ _Table: TypeAlias = NDArray[Any]
 _Rows: TypeAlias = NDArray[np.int64]
 _FewRows: TypeAlias = tuple[CoreGraph, bool, _Rows, _Table]
 
+@final
+class Forest:
+    def __new__(cls, text: str) -> Forest: ...
+    def scores(self, table: NDArray[np.float64], outputs: int) -> NDArray[np.float64]: ...
+
 def add_means(few: _FewRows, values: _Table, table: _Table, options: Options) -> None: ...
-def budget(limit: int | None, wanted: int) -> int: ...
-def degrees(graph: CoreGraph, reverse: bool, weighted: bool, options: Options) -> _Table: ...
+def degrees(
+    graph: CoreGraph, reverse: bool, weighted: bool, inverse: bool, options: Options
+) -> _Table: ...
 def derive(
     graph: CoreGraph, undirected: bool, power: float, options: Options
 ) -> CoreGraph | None: ...

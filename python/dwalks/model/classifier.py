@@ -9,7 +9,7 @@ conclude  those become probabilities, less decided where no hidden seed was like
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ from dwalks.model.embedding import Embedding
 from dwalks.model.evidence.features import features, own_features
 from dwalks.model.evidence.shape import shape
 from dwalks.model.evidence.walks import walk
-from dwalks.model.hiding import scramble
+from dwalks.model.hiding import Keys, scramble
 from dwalks.model.layers import Head
 from dwalks.model.network import Table
 from dwalks.model.posing import pose
@@ -82,12 +82,21 @@ class Fitted:
         return problem, [problem.fixed | signals for signals in seen]
 
 
-def classify(task: Task) -> tuple[Fitted, Verdict]:
+@dataclass
+class Prepared:
+    """The signals that no label enters, kept for calls that differ only in their seeds."""
+
+    depends_on: tuple[object, ...] = ()
+    signals: dict[str, Signal] = field(default_factory=dict)
+    embedding: Embedding | None = None
+
+
+def classify(task: Task, prepared: Prepared | None = None) -> tuple[Fitted, Verdict]:
     """The verdict has rows to spare for the nodes that only the labels name."""
     with working(task.options) as workers:
         plan = stages(bool(task.features))
         workers.expect(sum(len(stage.evidence) for stage in plan) + 1)
-        embedding, head, hidden, run = _trained(task, _posed(task, workers), plan)
+        embedding, head, hidden, run = _trained(task, _posed(task, workers), plan, prepared)
         problem, support = run.problem, run.walked[0].support.ravel()
         logits = head.apply(run, (signals_of(stage, run) for stage in plan))
         priors = task.priors[problem.classes]
@@ -98,7 +107,7 @@ def classify(task: Task) -> tuple[Fitted, Verdict]:
         # A seed's own walks cover it, so it is given what it had while hidden.
         support[problem.seeds] = head.trust.typical
         support[problem.seeds[hidden.seeds]] = hidden.support
-        verdict, support = _by_node(task, problem, logits[:, 0], support / head.trust.typical)
+        verdict, support = _by_node(task, problem, logits[:, 0], support, head.trust.typical)
         workers.finish()
     fitted = Fitted(
         task=task._replace(options=replace(task.options, progress=False)),
@@ -119,11 +128,11 @@ def _posed(task: Task, workers: Workers) -> Problem:
 
 
 def _trained(
-    task: Task, problem: Problem, plan: list[Stage]
+    task: Task, problem: Problem, plan: list[Stage], prepared: Prepared | None
 ) -> tuple[Embedding | None, Head, Hidden, Runs]:
     """With as much effort as the hidden seeds call for. The final run has yet to be made."""
     while True:
-        embedding = _prepare(task, problem)
+        embedding = _reuse(task, problem, prepared) if prepared else _prepare(task, problem)
         hidden, run = _runs(problem, task.random_state)
         outcome = train(problem, plan, hidden, run.walked[0].support[problem.sample].ravel())
         hidden.batches.clear()
@@ -131,6 +140,16 @@ def _trained(
             return embedding, outcome, hidden, run
         del run
         problem = replace(problem, effort=outcome, fixed={})
+
+
+def _reuse(task: Task, problem: Problem, prepared: Prepared) -> Embedding | None:
+    """As `_prepare`, with the same answer."""
+    rows = problem.nodes.tobytes(), problem.reached.tobytes()
+    if (depends_on := (problem.power, problem.effort.thorough, *rows)) != prepared.depends_on:
+        prepared.signals, prepared.depends_on = problem.fixed, depends_on
+        prepared.embedding = _prepare(task, problem)
+    problem.fixed = prepared.signals
+    return prepared.embedding
 
 
 def _prepare(
@@ -143,12 +162,11 @@ def _prepare(
     if not given:
         return None
     if not embedding:
-        rows = np.flatnonzero(given.present[nodes])
-        least = np.argpartition(problem.keys(rows), min(_EMBEDDING_SAMPLE, len(rows) - 1))
-        rows = rows[least[:_EMBEDDING_SAMPLE]]
-        sample = nodes[rows[np.argsort(problem.keys(rows))]]
+        sample = _least(problem.node_keys, given.present & (problem.rows >= 0), _EMBEDDING_SAMPLE)
         thorough = problem.effort.thorough
-        embedding = Embedding.learn(given.matrix[sample], given.is_indicator, thorough)
+        embedding = Embedding.learn(
+            given.matrix[sample], given.is_indicator, thorough, problem.workers
+        )
     dtype = problem.network.dtype
     own = own_features(embedding, given.matrix, given.present, nodes, problem.workers, dtype)
     problem.fixed.update((signal.name, signal) for signal in own)
@@ -156,9 +174,16 @@ def _prepare(
     return embedding
 
 
+def _least(keys: Keys, is_wanted: Table, count: int) -> Table:
+    """The places of the least of the wanted keys, in order. Keys are even over their range."""
+    share = min(2 * count / np.count_nonzero(is_wanted), 1)
+    places = np.flatnonzero(is_wanted & (keys <= np.uint64(int(share * 2**64) - 1)))
+    return places[np.argsort(keys[places])[:count]]
+
+
 def _runs(problem: Problem, random_state: int) -> tuple[Hidden, Runs]:
     """The runs that hide seeds, and the final run, with its walks made."""
-    folds = problem.folds(scramble(problem.keys(problem.seeds), random_state))
+    folds = problem.folds(scramble(problem.seed_keys, random_state))
     batches, final = problem.hidden_runs(folds), problem.final_run()
     if not problem.effort.thorough and problem.effort.parts >= _AMPLE_PARTS and len(batches) == 1:
         # Where few are hidden, and others lie as near to them as to any node, the walks do not
@@ -195,8 +220,10 @@ def _bytes_needed(task: Task, problem: Problem, kept: bool) -> int:
     return int(cells * network.dtype.itemsize + 8 * copies * network.arc_count)
 
 
-def _by_node(task: Task, problem: Problem, proba: Table, support: Table) -> tuple[Verdict, Table]:
-    """Back in the user's order of nodes and of classes."""
+def _by_node(
+    task: Task, problem: Problem, proba: Table, support: Table, typical: float
+) -> tuple[Verdict, Table]:
+    """Back in the user's order of nodes and of classes, with a `typical` support as 1."""
     labels, count, classes = task.labels, task.graph.node_count, len(task.priors)
     verdict = Verdict.blank(count + len(labels.extra_ids), classes, proba.dtype)
     supports = np.empty(count, proba.dtype)
@@ -210,7 +237,7 @@ def _by_node(task: Task, problem: Problem, proba: Table, support: Table) -> tupl
         proba.take(rows, axis=0).take(columns, axis=1, out=verdict.proba[nodes], mode="clip")
         verdict.proba[nodes, absent] = 0
         verdict.decide(nodes)
-        supports[nodes] = support.take(rows)
+        supports[nodes] = support.take(rows) / typical
         lost = nodes.start + np.flatnonzero((rows < 0) | ~problem.reached.take(rows))
         verdict.settle(lost, np.full(len(lost), -1), task.priors)
         supports[lost] = 0

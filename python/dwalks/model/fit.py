@@ -17,6 +17,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dwalks.model.short_rows import column_sums
+
 Array: TypeAlias = NDArray[Any]
 
 _MOST_STEPS = 50
@@ -49,7 +51,9 @@ class Examples:
 
 
 def log_softmax(logits: Array) -> Array:
-    logs: Array = logits - logits.max(axis=-1, keepdims=True)
+    # NumPy is slow along short rows, so few alternatives are stored one after another.
+    logs: Array = np.array(logits, order="F" if logits.shape[-1] < 8 else "C")
+    logs -= logs.max(axis=-1, keepdims=True)
     logs -= np.log(np.exp(logs).sum(axis=-1, keepdims=True))
     return logs
 
@@ -133,7 +137,7 @@ def _derivatives(examples: Examples, proba: Array, biased: bool) -> tuple[Array,
     hessian = (weighted.reshape(flat.shape).T @ flat).astype(np.float64)
     if not biased:
         return gradient, hessian
-    across, among = weighted.sum(axis=0), np.diag(expected.sum(axis=0)) - expected.T @ proba
+    across, among = column_sums(weighted), np.diag(expected.sum(axis=0)) - expected.T @ proba
     return np.append(gradient, errors.sum(axis=0)), np.block([[hessian, across.T], [across, among]])
 
 

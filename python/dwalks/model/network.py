@@ -36,27 +36,17 @@ class Network:
     @cached_property
     def counts(self) -> Table:
         """The number of arcs of each row."""
-        return core.degrees(self._graph, self._reverse, False, self._options)
+        return self._degrees(weighted=False)
 
     @cached_property
     def degrees(self) -> Table:
         """Their total weight."""
-        return (
-            core.degrees(self._graph, self._reverse, True, self._options)
-            if self.weighted
-            else self.counts
-        )
+        return self._degrees(weighted=True) if self.weighted else self.counts
 
     @cached_property
     def inverse_degrees(self) -> Table:
-        with np.errstate(divide="ignore"):
-            inverses: Table = 1 / self.degrees
-        inverses[self.degrees == 0] = 0
-        return inverses
-
-    @cached_property
-    def root_degrees(self) -> Table:
-        return np.sqrt(self.degrees)
+        """0 for a row without arcs."""
+        return self._degrees(self.weighted, inverse=True)
 
     def weight_scale(self) -> tuple[float, float]:
         """What a weight of 1 is in the user's units, and the highest power that `derive` takes."""
@@ -109,7 +99,7 @@ class Network:
 
     def add_means(self, table: Table, rows: Rows, values: Table, total: bool = False) -> Table:
         """Adds in place the neighbours' mean or `total` of a table that is 0 but at these rows."""
-        factors = self._ones if total else self.inverse_degrees
+        factors = np.zeros(0, self.dtype) if total else self.inverse_degrees
         few = self._graph, not self._reverse, rows, factors
         core.add_means(few, self._flat(values), table.reshape(len(table), -1), self._options)
         return table
@@ -140,9 +130,8 @@ class Network:
         ]
         return core.sharpen(table, by_column, self._options).reshape(table.shape)
 
-    @cached_property
-    def _ones(self) -> Table:
-        return np.ones(len(self), self.dtype)
+    def _degrees(self, weighted: bool, inverse: bool = False) -> Table:
+        return core.degrees(self._graph, self._reverse, weighted, inverse, self._options)
 
     def _flat(self, table: Table) -> Table:
         return np.ascontiguousarray(table, self.dtype).reshape(-1, math.prod(table.shape[1:]))

@@ -11,7 +11,6 @@ with that echo. So a new node is labelled twice, the second time with the echo o
 from __future__ import annotations
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -29,7 +28,7 @@ from dwalks.model.network import Table
 from dwalks.model.problem import FINAL
 from dwalks.model.signals import unit_rows
 from dwalks.model.verdict import Verdict
-from dwalks.model.workers import Workers, working
+from dwalks.model.workers import ALONE, Workers, working
 from dwalks.options import Options
 
 # The signals that are probabilities, and by how much neighbours sharpen an echo in them.
@@ -71,8 +70,7 @@ class Predictor:
         if not count:
             yield Verdict.blank(0, len(self.priors), self.dtype), np.zeros(0, self.dtype)
             return
-        alone = Workers(options, ThreadPoolExecutor(1), 1)
-        with nullcontext(alone) if count < _FEW else working(options) as workers:
+        with nullcontext(ALONE) if count < _FEW else working(options) as workers:
             nodes = _Newcomers(self, batch, count, features, options, workers)
             for start in range(0, len(nodes.blocks), _WAVE):
                 yield from workers.each(nodes.label, nodes.blocks[start : start + _WAVE])

@@ -43,19 +43,29 @@ def pose(
     keys = np.empty(count, np.uint64)
     workers.map(lambda part: np.copyto(keys[part], scramble(numbers[part], 0)), count, 4)
 
-    by_key = np.argsort(keys[labels.positions])
-    seeds, found = labels.positions[by_key], labels.codes[by_key]
+    by_key = np.argsort(seed_keys := keys.take(labels.positions))
+    seeds, found, seed_keys = labels.positions[by_key], labels.codes[by_key], seed_keys[by_key]
     classes = np.flatnonzero(np.bincount(found))
     codes = classes.searchsorted(found)
-    order = group_order(keys[seeds], codes, len(classes))
+    order = group_order(seed_keys, codes, len(classes))
     seeds, codes = rows[seeds].astype(np.int64), np.argsort(order)[codes]
 
     power, network = choose_power(given, undirected, seeds, codes)
     size = int(np.count_nonzero(reached))
     chance = min(_SAMPLE / max(size - len(seeds), 1), 0.999999)
-    sample = np.sort(rows[keys < np.uint64(chance * 2**64)]).astype(np.int64)
-    sample = sample[(sample >= 0) & reached[sample]]
-    arcs = int(network.counts.sum(where=reached, dtype=np.float64))
+    bound = np.uint64(chance * 2**64)
+    sample = np.sort(
+        np.concatenate(workers.map(lambda part: rows[part][keys[part] < bound], count, 1))
+    )
+    sample = sample[(sample >= 0) & reached[sample]].astype(np.int64)
+
+    def total(values: Table) -> float:
+        sums = workers.map(
+            lambda part: values[part].sum(dtype=float, where=reached[part]), len(values), 1
+        )
+        return float(sum(sums))
+
+    arcs = total(network.counts)
     return Problem(
         network=network,
         arcs=None if given.symmetric else given.derive(False, power),
@@ -63,14 +73,16 @@ def pose(
         rows=rows,
         node_keys=keys,
         reached=reached,
+        volume=total(network.degrees) if network.weighted else arcs,
         sample=sample[hops[sample] != 0],
         seeds=seeds,
+        seed_keys=seed_keys,
         codes=codes,
         classes=classes[order],
         shares=(np.bincount(codes) / len(codes)).astype(network.dtype),
         power=power,
         unit=given.weight_scale()[0],
-        effort=Effort.choose(hops[sample], size, arcs, np.bincount(codes)),
+        effort=Effort.choose(hops[sample], size, int(arcs), np.bincount(codes)),
         workers=workers,
     )
 

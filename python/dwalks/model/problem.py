@@ -33,10 +33,13 @@ class Problem:
     """A number for each of the user's nodes, from its id."""
     reached: NDArray[np.bool_]
     """Whether each row is connected to a seed, or has features."""
+    volume: float
+    """The sum of their degrees."""
     sample: Rows
     """Some of those that are no seeds."""
     seeds: Rows
-    """In the order of their keys."""
+    seed_keys: Keys
+    """They ascend."""
     codes: NDArray[np.intp]
     """Their classes."""
     shares: Table
@@ -55,6 +58,8 @@ class Problem:
     """What a weight of 1 was before that, in the user's units."""
     fixed: dict[str, Signal] = field(default_factory=dict)
     """The signals that no label enters, which all runs share."""
+    regressors: dict[str, tuple[Table, ...]] = field(default_factory=dict)
+    """Some of those, made ready for a regression that every run and layer repeats."""
 
     def keys(self, rows: Rows | slice) -> Keys:
         return self.node_keys.take(self.nodes[rows])
@@ -124,7 +129,7 @@ class Runs:
     def at_seeds(self, values: Table) -> Table:
         """A table with these rows at the seeds, and zeros elsewhere."""
         table = self.zeros()
-        put_rows(table, self.problem.seeds, values)
+        self.put(table, self.problem.seeds, values)
         return table
 
     def around_seeds(self, values: Table, total: bool = False) -> Table:
@@ -133,7 +138,13 @@ class Runs:
 
     def clamp(self, proba: Table) -> None:
         """Makes each visible seed sure of its class."""
-        put_rows(proba.reshape(-1, self.shape[2]), *self._sure)
+        self.put(proba.reshape(-1, self.shape[2]), *self._sure)
+
+    def put(self, table: Table, rows: Rows, values: Table) -> None:
+        """`table[rows] = values`. Each row misses the cache, and so costs as a whole line does."""
+        self.problem.workers.map(
+            lambda part: put_rows(table, rows[part], values[part]), len(rows), 16
+        )
 
     @cached_property
     def _sure(self) -> tuple[Table, Table]:

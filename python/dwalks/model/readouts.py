@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dwalks.model.network import Table
-from dwalks.model.short_rows import by_column
+from dwalks.model.short_rows import by_column, outer
 
 SMOOTHING = 0.1
 """Added to a ratio before its log is taken: no evidence is then merely a tenth of the usual."""
@@ -46,7 +46,7 @@ class SizedLog:
     def __call__(self, signals: Sequence[Table], folds: Table) -> Table:
         least, mean, most = self.sizes
         logs = Log(self.shares)(signals, folds)
-        logs *= (signals[1].clip(least, most) - mean).repeat(len(self.shares), axis=2)
+        logs *= outer(signals[1].clip(least, most) - mean, np.ones_like(self.shares))
         return logs
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dwalks.model.algebra import centred, conjugate_gradients, product, visible_mean
 from dwalks.model.network import Table
 from dwalks.model.readouts import Lift
+from dwalks.model.short_rows import by_column, outer
+from dwalks.model.workers import Workers
 
 # The penalties that are tried, in units of an example's mean squared length.
 _PENALTIES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30])
@@ -31,6 +34,7 @@ class Lesson(NamedTuple):
     thorough: bool
     nodes: int
     """The number that it will be asked about."""
+    workers: Workers
 
 
 def join(signals: Sequence[Table]) -> Table:
@@ -48,14 +52,14 @@ class Ridge:
     intercepts: Table
 
     def __call__(self, signals: Sequence[Table], folds: Table) -> Table:
-        scores, start = self.intercepts[folds], 0
+        shape, start, parts = (len(signals[0]), len(folds), len(self.shares)), 0, []
         for columns in signals:
             own = self.coefficients[folds, start : (start := start + columns.shape[2])]
             if columns.shape[1] == 1:
-                part = columns[:, 0] @ np.concatenate(own, axis=1)
+                parts.append((columns[:, 0] @ np.concatenate(own, axis=1)).reshape(shape))
             else:
-                part = np.stack([columns[:, run] @ own[run] for run in range(len(folds))], axis=1)
-            scores = scores + part.reshape(len(columns), len(folds), self.intercepts.shape[1])
+                parts.append(np.stack([columns[:, run] @ own[run] for run in range(len(folds))], 1))
+        scores = by_column(np.add, sum(parts[1:], parts[0]), self.intercepts[folds])
         return Lift(self.shares)([scores], folds)
 
 
@@ -97,16 +101,25 @@ def ridge(lesson: Lesson, whitening: Table | None = None) -> tuple[Ridge, Table]
     # A weak pull towards the middle settles what few seeds cannot.
     losses = [np.square(leave_one_out(penalty)).sum() for penalty in _PENALTIES]
     best = float(_PENALTIES[np.argmin(losses * (1 + np.log(_PENALTIES) ** 2 / (8 * count)))])
-    gram, solutions = np.diag(values + best * unit), []
+    gram, solutions = values + best * unit, []
     for fold in range(lesson.fold_count):
         own, wanted = scores[lesson.folds == fold], targets[lesson.folds == fold]
-        solutions.append(np.linalg.solve(gram - own.T @ own, moments - own.T @ wanted))
-    solutions.append(moments / np.diag(gram)[:, None])
+        solutions.append(_solve_without(gram, own, moments - own.T @ wanted))
+    solutions.append(moments / gram[:, None])
     coefficients = (axes if whitening is None else whitening @ axes) @ np.array(solutions, dtype)
     # Without a seed, the mean of the labels leans away from its class. That is no evidence.
     answers = targets - leave_one_out(best) + targets / max(count - 1, 1)
     readout = Ridge(lesson.shares, coefficients, -centre @ coefficients)
     return readout, Lift(lesson.shares)([answers], lesson.folds)
+
+
+def _solve_without(diagonal: Table, rows: Table, moments: Table) -> Table:
+    """(diagonal - rows' x rows) x = moments. With few rows, Woodbury's identity is quicker."""
+    if len(rows) >= len(diagonal):
+        return np.linalg.solve(np.diag(diagonal) - rows.T @ rows, moments)
+    scaled = rows / diagonal
+    correction = np.linalg.solve(np.eye(len(rows)) - scaled @ rows.T, scaled @ moments)
+    return np.asarray(moments / diagonal[:, None] + scaled.T @ correction)
 
 
 def _principal_axes(columns: Table) -> tuple[Table, Table]:
@@ -163,7 +176,7 @@ class SparseRidge:
         wanted = (
             self.coefficients if self.coefficients.shape[1] == 1 else self.coefficients[:, folds]
         )
-        scores = signals[0] @ wanted.reshape(len(wanted), -1)
+        scores = product(signals[0], wanted.reshape(len(wanted), -1))
         scores = scores.reshape(len(scores), len(folds), -1) + self.intercepts[folds]
         return Lift(self.shares)([scores], folds)
 
@@ -171,60 +184,22 @@ class SparseRidge:
 def sparse_ridge(lesson: Lesson, steps: int = 15) -> tuple[SparseRidge, Table]:
     """As `ridge`, on a sparse matrix with rows of length 1. Its answers are from the folds."""
     words, hidden = lesson.signals[0], np.arange(lesson.folds.max() + 1)
-    visible = np.append(lesson.folds[:, None] != hidden, np.ones((len(lesson.folds), 1), bool), 1)
+    is_seen = np.append(lesson.folds[:, None] != hidden, np.ones((len(lesson.folds), 1), bool), 1)
+    visible = outer(is_seen[:, :, None].astype(lesson.shares.dtype), np.ones_like(lesson.shares))
+    by_word, workers = words.T.tocsr(), lesson.workers
+
+    def solution(dual: Table) -> tuple[Table, Table]:
+        coefficients = product(by_word, dual.reshape(len(dual), -1), workers)
+        return coefficients, product(words, coefficients, workers).reshape(dual.shape)
 
     def system(dual: Table) -> Table:
-        scores = words @ (words.T @ dual.reshape(len(dual), -1))
-        return centred(scores.reshape(dual.shape), visible) + _WORD_PENALTY * dual
+        return centred(solution(dual)[1], visible) + _WORD_PENALTY * dual
 
-    dual = conjugate_gradients(system, centred(lesson.labels[:, None], visible), steps)
-    coefficients = words.T @ dual.reshape(len(dual), -1)
-    scores = (words @ coefficients).reshape(dual.shape)
+    dual = conjugate_gradients(system, centred(lesson.labels[:, None] * visible, visible), steps)
+    coefficients, scores = solution(dual)
     intercepts = -visible_mean(scores, visible)
     answers = (scores + intercepts)[np.arange(len(scores)), lesson.folds]
     kept = np.append(hidden[: lesson.fold_count], -1)
     coefficients = coefficients.reshape(-1, *dual.shape[1:]).take(kept, axis=1)
     readout = SparseRidge(lesson.shares, coefficients, intercepts[kept])
     return readout, Lift(lesson.shares)([answers], lesson.folds)
-
-
-def visible_mean(values: Table, visible: Table) -> Table:
-    """The mean of seeds x runs x classes over the seeds that each run sees."""
-    means: Table = (values * visible[:, :, None]).sum(axis=0)
-    means /= visible.sum(axis=0)[:, None]
-    return means
-
-
-def centred(values: Table, visible: Table) -> Table:
-    """Less that mean, and 0 at the seeds that are hidden."""
-    differences: Table = (values - visible_mean(values, visible)) * visible[:, :, None]
-    return differences
-
-
-def dot(left: Table, right: Table) -> Table:
-    """For each run of seeds x runs x classes."""
-    products: Table = np.einsum("src,src->r", left, right)[:, None]
-    return products
-
-
-def line_search(direction: Table, product: Table, size: Table) -> Table:
-    """The best stride along `direction`, given the system's product with it."""
-    curvature = dot(direction, product)
-    strides: Table = np.where(curvature > 1e-20, size, 0) / np.maximum(curvature, 1e-20)
-    return strides
-
-
-def conjugate_gradients(system: Callable[[Table], Table], targets: Table, steps: int) -> Table:
-    """Some steps towards system(x) = targets, for each run."""
-    solution, residual = np.zeros_like(targets), targets.copy()
-    direction, size = targets, dot(targets, targets)
-    negligible = size * 1e-8 + 1e-30
-    for _ in range(steps):
-        product = system(direction)
-        # Once a run has converged, further steps would only amplify rounding.
-        stride = line_search(direction, product, size) * (size > negligible)
-        solution += stride * direction
-        residual -= stride * product
-        size, before = dot(residual, residual), size
-        direction = residual + size / (before + negligible) * direction
-    return solution

@@ -23,3 +23,15 @@ def put_rows(table: Table, rows: Table, values: Table) -> None:
     """`table[rows] = values`, for a contiguous table."""
     row = np.dtype((np.void, table.itemsize * math.prod(table.shape[1:])))
     table.reshape(-1).view(row)[rows] = np.ascontiguousarray(values, table.dtype).ravel().view(row)
+
+
+def column_sums(table: Table) -> Table:
+    """`table.sum(axis=0)`."""
+    sums: Table = np.tensordot(np.ones(len(table), table.dtype), table, 1)
+    return sums
+
+
+def outer(column: Table, row: Table) -> Table:
+    """`column * row`, where the last axis of `column` has one cell."""
+    cells: Table = np.dot(column.reshape(-1, 1), row[None])
+    return cells.reshape(*column.shape[:-1], len(row))

@@ -48,11 +48,11 @@ def gather(
     `network` has the arcs of that side.
     """
     table, origin = (source.values, source.name) if isinstance(source, Signal) else (source, source)
-    after = network.root_degrees if scale == "root" else None
+    roots = np.sqrt(network.degrees[slice(None) if at is None else at]) if scale == "root" else None
     if at is None:
-        means = network.propagate(table, after=after)
+        means = network.propagate(table, after=roots)
     else:
-        means = network.means(table, at) * (1 if after is None else after[at, None, None])
+        means = network.means(table, at) * (1 if roots is None else roots[:, None, None])
     return Signal(name, unit_rows(means) if scale == "unit" else means, Recipe(origin, side, scale))
 
 

@@ -149,6 +149,7 @@ def _learn(problem: Problem, hidden: Hidden, is_last: bool, kind: Kind) -> Learn
             shares=problem.shares,
             thorough=thorough,
             nodes=len(problem.network),
+            workers=problem.workers,
         )
         if not (kind.learner and (found := kind.learner(lesson))):
             return None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from dwalks._core.primitives import Forest
 from dwalks.cached import cached_property
 from dwalks.extras import require
 from dwalks.model.network import Table
@@ -34,14 +34,14 @@ class Trees:
     """LightGBM's models: those that the folds share in turn, and then the final one."""
 
     @cached_property
-    def _models(self) -> list[Any]:
-        lightgbm = require("lightgbm", extra="features")
-        return [lightgbm.Booster(model_str=text) for text in self.texts]
+    def _forests(self) -> list[Forest]:
+        return list(map(Forest, self.texts))
 
     def __call__(self, signals: Sequence[Table], folds: Table) -> Table:
-        columns, models = join(signals)[:, 0], _model_of(folds, len(self.texts) - 1).tolist()
+        columns = join(signals)[:, 0].astype(np.float64)
+        models = _model_of(folds, len(self.texts) - 1).tolist()
         scores = {
-            model: _scores(self._models[model], columns, self.shares) for model in set(models)
+            model: _scores(self._forests[model], columns, self.shares) for model in set(models)
         }
         return np.stack([scores[model] for model in models], axis=1)
 
@@ -60,24 +60,32 @@ def trees(lesson: Lesson) -> tuple[Trees, Table] | None:
         else {"objective": "multiclass", "num_class": classes}
     )
     settings = _SETTINGS | _REPEATABLE | task | {"learning_rate": 5 / rounds}
-    answers, texts = np.zeros(lesson.labels.shape, columns.dtype), []
-    for model in range(count + 1):
+    answers = np.zeros(lesson.labels.shape, columns.dtype)
+
+    def grow(model: int) -> str:
         is_hidden = _model_of(lesson.folds, count) == model
         data = lightgbm.Dataset(columns[~is_hidden], lesson.labels[~is_hidden].argmax(axis=1))
-        booster = lightgbm.train(settings, data, rounds)
-        answers[is_hidden] = _scores(booster, columns[is_hidden], lesson.shares)
-        texts.append(booster.model_to_string())
-    return Trees(lesson.shares, texts), answers
+        text: str = lightgbm.train(
+            settings, data, rounds, keep_training_booster=True
+        ).model_to_string()
+        if is_hidden.any():
+            hidden = columns[is_hidden].astype(np.float64)
+            answers[is_hidden] = _scores(Forest(text), hidden, lesson.shares)
+        return text
+
+    return Trees(lesson.shares, lesson.workers.each(grow, range(count + 1))), answers
 
 
 def _model_of(folds: Table, count: int) -> Table:
     return np.where(folds < 0, -1, folds % count)
 
 
-def _scores(booster: Any, columns: Table, shares: Table) -> Table:
-    if not len(columns):
-        return np.zeros((0, len(shares)), shares.dtype)
-    logits = booster.predict(columns, raw_score=True, num_threads=1)
-    logits = np.stack([-logits / 2, logits / 2], axis=1) if logits.ndim == 1 else logits
+def _scores(forest: Forest, columns: Table, shares: Table) -> Table:
+    is_binary = len(shares) == 2
+    logits = (
+        forest.scores(columns, 1) * [-0.5, 0.5]
+        if is_binary
+        else forest.scores(columns, len(shares))
+    )
     scores: Table = (logits - np.log(shares)).astype(shares.dtype)
     return scores

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dwalks._core import walks as core
 from dwalks.cached import cached_property
 from dwalks.inputs.priors import resolve_priors
-from dwalks.model.classifier import Fitted, Task, classify
+from dwalks.model.classifier import Fitted, Prepared, Task, classify
 from dwalks.model.fixed_length import classify_at
 from dwalks.model.hiding import id_keys
 from dwalks.model.verdict import Verdict
@@ -104,10 +104,10 @@ class Walks:
         return SingleLength(lengths[best], returned[best])
 
 
-def decide(task: Task, length: Length) -> tuple[Walks, Verdict]:
+def decide(task: Task, length: Length, prepared: Prepared | None = None) -> tuple[Walks, Verdict]:
     """`classify`, for arguments that have been checked."""
     if length == "auto":
-        fitted, verdict = classify(task)
+        fitted, verdict = classify(task, prepared)
         shares = np.bincount(fitted.head.classes, fitted.head.priors, len(task.priors))
         blend = Blend(
             lengths=[fitted.effort.length],
@@ -158,8 +158,11 @@ def hold_out(
     nodes, dtype = task.labels.positions[folds >= 0], "f8" if task.options.double else "f4"
     proba = np.empty((len(nodes), len(task.priors)), dtype, order="F")
     held, support = HeldOut(np.empty(len(nodes), np.int32), proba, np.empty(len(nodes))), None
+    prepared = Prepared()
     for fold, options in enumerate(task.options.stages([100] * (int(folds.max()) + 1))):
-        walks, verdict = decide(without(task._replace(options=options), folds == fold), length)
+        walks, verdict = decide(
+            without(task._replace(options=options), folds == fold), length, prepared
+        )
         rows = folds[folds >= 0] == fold
         held.codes[rows], held.proba[rows] = verdict.codes[nodes[rows]], verdict.proba[nodes[rows]]
         if length == "auto":

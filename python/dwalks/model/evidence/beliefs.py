@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dwalks.model.algebra import cross_product, product
 from dwalks.model.network import Table
-from dwalks.model.problem import Runs
+from dwalks.model.problem import Problem, Runs
 from dwalks.model.signals import Recipe, Signal, gather
 
 _MOST_ECHOES = 64
@@ -43,16 +44,26 @@ def beliefs(runs: Runs) -> Iterator[Signal]:
 def _self_trained(name: str, runs: Runs, proba: Table, source: str) -> Signal:
     """A regression on the probabilities of all nodes, which see many more columns than seeds do."""
     problem, columns = runs.problem, runs.problem.fixed[source].values[:, 0]
+    if source not in problem.regressors:
+        problem.regressors[source] = _regressors(problem, columns)
+    rows, centre, inverse = problem.regressors[source]
+    targets = proba.reshape(len(proba), -1).take(rows, axis=0)
+    projection = cross_product(inverse, targets, problem.workers).astype(columns.dtype)
+    offset = -centre @ projection
+    values = product(columns, projection, problem.workers)
+    values += offset
+    return Signal(
+        name, values.reshape(runs.shape), Recipe(source, projection=projection, offset=offset)
+    )
+
+
+def _regressors(problem: Problem, columns: Table) -> tuple[Table, Table, Table]:
+    """The rows that teach, their centre, and what takes their targets to the coefficients."""
     rows = np.flatnonzero(problem.reached)
     rows = rows[problem.keys(rows) / 2.0**64 < _MOST_TAUGHT / len(rows)]
     taught = columns[rows]
     centre = taught.mean(axis=0)
     taught -= centre
-    gram = (taught.T @ taught).astype(np.float64)
+    gram = cross_product(taught, taught, problem.workers)
     gram += np.eye(len(gram)) * (_RIDGE * np.trace(gram) / len(gram) + 1e-9)
-    projection = np.linalg.solve(gram, taught.T @ proba[rows].reshape(len(rows), -1)).astype(
-        columns.dtype
-    )
-    offset = -centre @ projection
-    values = (columns @ projection + offset).reshape(runs.shape)
-    return Signal(name, values, Recipe(source, projection=projection, offset=offset))
+    return rows, centre, product(taught, np.linalg.inv(gram).astype(taught.dtype), problem.workers)

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dwalks.model.algebra import centred, conjugate_gradients, dot, line_search, visible_mean
 from dwalks.model.network import Table
 from dwalks.model.problem import Runs
-from dwalks.model.regression import centred, conjugate_gradients, dot, line_search, visible_mean
+from dwalks.model.short_rows import by_column, outer
 from dwalks.model.signals import Recipe, Signal, gather
 
 # In units of a typical seed's kernel with itself.
@@ -23,8 +24,15 @@ _SAMPLE = 2000
 
 def rows(runs: Runs) -> Iterator[Signal]:
     problem, network, seeds = runs.problem, runs.network, runs.problem.seeds
-    roots = network.root_degrees[seeds, None, None]
-    inverse_roots = np.where(roots > 0, 1 / np.maximum(roots, 1e-30), 0)
+    # In the shape of the labels, since NumPy is slow to repeat a cell along a short row.
+    roots, inverse_roots, visible = (
+        outer(np.broadcast_to(column, runs.visible.shape)[..., None], np.ones_like(problem.shares))
+        for column in (
+            np.sqrt(network.degrees.take(seeds))[:, None],
+            np.sqrt(network.inverse_degrees.take(seeds))[:, None],
+            runs.visible,
+        )
+    )
     owners, _, weights = network.neighbours(seeds[:_SAMPLE])
     ridge = (
         _RIDGE * float(weights**2 @ network.inverse_degrees[seeds[owners]]) / len(seeds[:_SAMPLE])
@@ -34,22 +42,22 @@ def rows(runs: Runs) -> Iterator[Signal]:
         return runs.around_seeds(dual * inverse_roots, total=True)
 
     def system(dual: Table) -> Table:
-        return (
-            centred(network.means(coefficients(dual), seeds) * roots, runs.visible) + ridge * dual
-        )
+        return centred(network.means(coefficients(dual), seeds) * roots, visible) + ridge * dual
 
-    dual = targets = centred(runs.labels, runs.visible)
+    dual = targets = centred(runs.labels, visible)
     if steps := problem.effort.gradient_steps:
         dual = conjugate_gradients(system, targets, steps)
-    table, visible = coefficients(dual), runs.visible[:_SAMPLE]
+    table, visible = coefficients(dual), visible[:_SAMPLE]
     known = network.means(table, seeds[:_SAMPLE]) * roots[:_SAMPLE]
     if not steps:
         # One step along the gradient, whose stride some of the seeds can tell.
         product = centred(known, visible) + ridge * targets[:_SAMPLE]
         stride = line_search(targets[:_SAMPLE], product, dot(targets[:_SAMPLE], targets[:_SAMPLE]))
         known *= stride
-        runs.each_block(lambda rows: np.multiply(table[rows], stride, out=table[rows]))
+        runs.each_block(
+            lambda rows: np.copyto(table[rows], by_column(np.multiply, table[rows], stride))
+        )
     offset = -visible_mean(known, visible)
     values = gather("rows", network, table, scale="root", at=runs.watched).values
-    values += offset
+    values = by_column(np.add, values, offset)
     yield Signal("rows", values, Recipe(table, scale="root", offset=offset))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dwalks.model.algebra import orthonormal
 from dwalks.model.hiding import scramble
 from dwalks.model.network import Rows, Table
 from dwalks.model.problem import Problem, Runs
@@ -64,9 +65,7 @@ def _spectrum(name: str, problem: Problem, damping: Table, size: int) -> Signal:
     vectors = signs * problem.reached[:, None]
     for _ in range(_POWER_STEPS):
         vectors = network.propagate(vectors, [0, 0, 1], 0, damping, 1 / damping, sums)
-        values, rotation = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
-        values += max(values[-1] * 1e-5, 1e-30)
-        vectors = vectors @ (rotation / np.sqrt(values)).astype(network.dtype)
+        vectors, values = orthonormal(vectors, problem.workers)
     vectors *= damping[:, None]
     strengths = (values / values[-1]) ** 0.25
     return gather(name, network, (vectors * strengths.astype(network.dtype))[:, None], scale="unit")

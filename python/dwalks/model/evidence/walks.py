@@ -15,7 +15,7 @@ import numpy as np
 from dwalks.model.network import Table
 from dwalks.model.problem import Runs, Walks
 from dwalks.model.readouts import SMOOTHING
-from dwalks.model.short_rows import by_column, put_rows
+from dwalks.model.short_rows import by_column, outer
 from dwalks.model.signals import Recipe, Signal, gather
 
 MOMENTUM = 0.5
@@ -45,8 +45,10 @@ def walks_and_votes(runs: Runs) -> Iterator[Signal]:
             vote = network.propagate(ballots)
         else:
             # From here on, only the watched rows and their neighbours are read.
-            near = np.union1d(watched, network.neighbours(watched)[1])
-            put_rows(vote := runs.zeros(), near, network.means(ballots, near))
+            is_near = np.zeros(len(network), bool)
+            is_near[watched] = is_near[network.neighbours(watched)[1]] = True
+            near = np.flatnonzero(is_near)
+            runs.put(vote := runs.zeros(), near, network.means(ballots, near))
     yield (later_vote := Signal("later_vote", vote, Recipe(ballots)))
     yield gather("last_vote", network, later_vote, at=watched)
     for side, arcs in runs.problem.sides():
@@ -67,7 +69,7 @@ def walk(runs: Runs) -> Walks:
     sets = [problem.seeds[own[visible[own]]] for visible in runs.visible.T for own in members]
     visits = network.visits(sets, problem.effort.length).reshape(runs.shape)
     # Each kind of walk is scaled so that every class has half the graph's volume.
-    half = float(network.degrees.sum(dtype=np.float64, where=problem.reached)) / 2
+    half = problem.volume / 2
     factors = (half / np.maximum(runs.volumes(visits), 1e-20)).astype(network.dtype)
     table, support = _diffuse(runs, half), np.empty((*runs.shape[:2], 1), network.dtype)
 
@@ -76,10 +78,9 @@ def walk(runs: Runs) -> Walks:
         # Momentum can overshoot.
         np.maximum(block, 0, out=block)
         block += by_column(np.multiply, visits[rows], factors)
-        totals = block.reshape(-1, len(shares)) @ shares
-        support[rows] = totals.reshape(len(block), -1, 1)
-        inverses = (1 / np.maximum(totals, 1e-30)).repeat(len(shares)).reshape(block.shape)
-        block *= by_column(np.multiply, inverses, shares)
+        totals = (block.reshape(-1, len(shares)) @ shares).reshape(len(block), -1, 1)
+        support[rows] = totals
+        block *= outer(1 / np.maximum(totals, 1e-30), shares)
 
     runs.each_block(compare)
     network.extend(table)
@@ -95,12 +96,13 @@ def _diffuse(runs: Runs, volume: float) -> Table:
     for _ in range(runs.problem.effort.diffusion_steps):
         staying.append(1 - MOMENTUM * staying[-2])
         mass.append(mass[-1] + MOMENTUM * (mass[-1] - mass[-2]) + 1)
-    starts = runs.labels * (network.counts[seeds] > 0)[:, None, None]
-    starts *= volume / (mass[-1] - 1) / np.maximum(starts.sum(axis=0), 1)
-    starts *= network.inverse_degrees[seeds, None, None]
+    inverses = network.inverse_degrees.take(seeds)[:, None]
+    linked = np.sign(inverses).T @ runs.labels.reshape(len(seeds), -1)
+    starts = outer(inverses, volume / (mass[-1] - 1) / linked[0].clip(1)).reshape(runs.labels.shape)
+    starts *= runs.labels
     leaving = [(1 + MOMENTUM) * share for share in reversed(staying[:-2])]
     table = network.propagate(runs.around_seeds(starts), leaving, MOMENTUM)
-    put_rows(table, seeds, table.take(seeds, axis=0) + staying[-2] * starts)
+    runs.put(table, seeds, table.take(seeds, axis=0) + staying[-2] * starts)
     return table
 
 
