@@ -111,6 +111,7 @@ impl Arcs {
         );
         let targets = concatenate(pieces.iter().map(|piece| &piece.targets[..]))?;
         let weights = concatenate(pieces.iter().map(|piece| &piece.weights[..]))?;
+        pieces.into_par_iter().for_each(drop);
         Ok(Self::from_parts(offsets, targets, (!weights.is_empty()).then_some(weights), None))
     }
 

@@ -3,6 +3,8 @@
 //!
 //! Z is summed over the seeds in this order, so a change to it changes the last bit of answers.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::{Csr, Weight, communities};
@@ -41,8 +43,10 @@ impl Order {
                 sort_descending(&nodes[hub_count..], |node| communities[node].into(), job)?;
             nodes[hub_count..].copy_from_slice(&grouped);
         }
-        let mut rows = vec![0; count];
-        (0..).zip(&nodes).for_each(|(row, &node)| rows[node as usize] = row);
+        let rows: Vec<AtomicU32> = nodes.par_iter().map(|_| 0.into()).collect();
+        let places = nodes.par_iter().enumerate().with_min_len(1 << 15);
+        places.for_each(|(row, &node)| rows[node as usize].store(row as u32, Relaxed));
+        let rows = rows.into_iter().map(AtomicU32::into_inner).collect();
         Ok(Self { nodes, rows, hub_count })
     }
 }

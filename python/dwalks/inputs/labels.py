@@ -69,6 +69,12 @@ def resolve_labels(graph: Graph, labels: Any, quiet: bool = False) -> Labels:
     else:
         column = _read_array(labels)
         positions = _rows_of_array(ids, len(column))
+        if column.codes is None and column.values.dtype.kind == "i" and len(column):
+            # Most rows are -1, and one of those says as much about the classes as all.
+            is_kept = np.asarray(column.values) != -1
+            is_kept[is_kept.argmin()] = True
+            rows = np.flatnonzero(is_kept)
+            positions, column = positions[rows], Column(column.values[rows])
         classes, codes = encode_classes(column, "array")
     resolved = assemble_labels(ids, positions, extra_ids, classes, codes)
     if not quiet:
@@ -178,7 +184,7 @@ def assemble_labels(
     codes: NDArray[np.int32],
 ) -> Labels:
     """From the results of `match` and `encode_classes`."""
-    positions, codes = positions[codes >= 0], codes[codes >= 0]
+    positions, codes = positions.compress(codes >= 0), codes.compress(codes >= 0)
     if not len(codes):
         raise InputError("there are no seeds: no node has a label")
     if positions.min() >= len(ids):
@@ -186,11 +192,12 @@ def assemble_labels(
             "no labelled node is in the graph: the labels name "
             f"{examples(extra_ids[positions[:4] - len(ids)])} and the graph has {ids.examples()}"
         )
-    by_node = np.full(len(ids) + len(extra_ids), -1)
+    by_node = np.full(len(ids) + len(extra_ids), -1, np.int32)
     by_node[positions] = codes
     for row in np.flatnonzero(by_node[positions] != codes)[:1]:
         (node,) = ids.extended(extra_ids).take(positions[[row]]).tolist()
         one, other = classes[[codes[row], by_node[positions[row]]]].tolist()
         raise InputError(f"node {node!r} is labelled both {one!r} and {other!r}")
     seeds = np.flatnonzero(by_node[: len(ids)] >= 0)
-    return Labels(classes, seeds, by_node[seeds], extra_ids, by_node[len(ids) :].copy())
+    own, extra = (part.astype(np.int64) for part in (by_node[seeds], by_node[len(ids) :]))
+    return Labels(classes, seeds, own, extra_ids, extra)

@@ -200,12 +200,19 @@ def _common_levels(levels: list[str], codes: NDArray[Any]) -> list[str]:
 def _column_ranges(values: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each column's least and greatest value, or NaN. A sparse column's range includes 0."""
     if not is_sparse(values):
-        lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-        return lowest.astype(np.float64), highest.astype(np.float64)
+        return _down_columns(np.fmin, values), _down_columns(np.fmax, values)
     lowest, highest = np.zeros((2, values.shape[1]), values.dtype)
     np.minimum.at(lowest, values.indices, values.data)
     np.maximum.at(highest, values.indices, values.data)
     return lowest.astype(np.float64), highest.astype(np.float64)
+
+
+def _down_columns(operation: np.ufunc, values: NDArray[Any]) -> NDArray[np.float64]:
+    """NumPy is slow on short rows, so many are first taken as one."""
+    if values.flags.c_contiguous and (whole := len(values) // 64 * 64):
+        joined = operation.reduce(values[:whole].reshape(whole // 64, -1))
+        values = np.vstack([joined.reshape(64, -1), values[whole:]])
+    return np.asarray(operation.reduce(values), np.float64)
 
 
 def _are_indicators(values: Any, lowest: NDArray[Any], highest: NDArray[Any]) -> NDArray[np.bool_]:
