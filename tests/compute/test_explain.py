@@ -146,6 +146,11 @@ def test_countless_tied_walks_and_a_long_length():
         assert all(matrix[step] for step in pairwise(walk.path))
 
 
+def test_many_walks_through_a_lattice_take_little_memory():
+    why = dwalks.explain(grid(100), {1010: "a"}, 5050, 200, top=200, max_memory="100MB")
+    assert len({walk.path for walk in why.winner.walks}) == 200
+
+
 def test_a_cycle_that_is_all_but_certain_is_not_followed_for_ever():
     edges = ["s", "q", "x", "x"], ["q", "x", "q", "s"], [1, 1, 1, 1e-20]
     graph = dwalks.Graph.from_edges(*edges, directed=True)

@@ -1,13 +1,11 @@
 //! Why one node has its class: the seeds behind its betweenness, and its most probable walks.
 //!
 //! A D-walk through the node is two *legs*: from a seed to the first visit, and from there to a
-//! seed. `legs` finds those of each `side` in order of probability, by A* with a `heuristic`, and
-//! `walks` pairs them. `nearest` is for a node that no walk reaches.
+//! seed. `legs` finds those of each side in order of probability, and `walks` pairs them.
+//! `nearest` is for a node that no walk reaches.
 
-mod heuristic;
 mod legs;
 mod nearest;
-mod side;
 mod walks;
 
 pub use nearest::{Nearest, nearest};
@@ -54,14 +52,14 @@ pub fn explain(
     let &Question { node, length, walks, returned } = question;
     let row = graph.row(node)?;
     check_length(length)?;
-    if returned.len() != sets.len() {
-        refuse!("there must be a Z for each class");
+    if returned.len() != sets.len() || walks == 0 {
+        refuse!("there must be a Z for each class, and at least one walk to find");
     }
     let traffic = trace(graph, row, sets, length, settings, job)?;
     let limit = settings.max_memory.map(|bytes| bytes / sets.len().max(1));
     let evidence = |(class, traffic): (usize, Traffic)| {
-        let (seeds, Traffic { log_visits, starts, ends }) = (&sets[class], traffic);
-        let (starts, ends) = (shares(graph, seeds, starts), shares(graph, seeds, ends));
+        let (seeds, log_visits) = (&sets[class], traffic.log_visits);
+        let [starts, ends] = [&traffic.starts, &traffic.ends].map(|own| shares(graph, seeds, own));
         if log_visits == f64::NEG_INFINITY {
             return Ok(Evidence { betweenness: 0.0, starts, ends, walks: Vec::new() });
         }
@@ -69,18 +67,15 @@ pub fn explain(
             Some(returned) => returned,
             None => count_returned(graph, &sets.select(&[class]), length, settings, job)?,
         };
-        let found = walks::most_probable(graph, row, seeds, length, walks, limit, job)?;
-        let walks = found.iter().map(|rows| Walk::new(graph, rows, row, seeds.len(), log_visits));
-        let mut walks: Vec<_> = walks.collect();
-        walks.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        let walks = walks::most_probable(graph, seeds, &traffic, length, walks, limit, job)?;
         Ok(Evidence { betweenness: (log_visits - returned.ln()).exp(), starts, ends, walks })
     };
     traffic.into_par_iter().enumerate().map(evidence).collect()
 }
 
-fn shares(graph: &Graph, seeds: &[u32], fractions: Vec<f64>) -> Shares {
+fn shares(graph: &Graph, seeds: &[u32], fractions: &[f64]) -> Shares {
     let nodes = seeds.iter().map(|&row| graph.nodes()[row as usize]);
-    nodes.zip(fractions).filter(|&(_, fraction)| fraction > 0.0).unzip()
+    nodes.zip(fractions.iter().copied()).filter(|&(_, fraction)| fraction > 0.0).unzip()
 }
 
 /// The Z of a single set.
