@@ -19,7 +19,7 @@ def product(matrix: Any, table: Table, workers: Workers = ALONE) -> Table:
         workers.map(lambda rows: np.matmul(matrix[rows], table, result[rows]), *matrix.shape)
         return result
     # SciPy's own product is several times slower.
-    offsets, table = matrix.indptr.astype(np.int64), np.ascontiguousarray(table)
+    offsets, table = matrix.indptr.astype(np.int64), np.require(table, None, ["C", "A"])
     cells = matrix.indices.astype(np.uint32), matrix.data.astype(table.dtype, copy=False)
     options = Options(double=table.dtype == np.float64)
 
