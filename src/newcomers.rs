@@ -6,8 +6,8 @@
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::graph::Csr;
 use crate::graph::edges::{EdgeList, from_arcs};
+use crate::graph::{Csr, raise};
 use crate::kernel::Real;
 use crate::runtime::Job;
 
@@ -90,12 +90,6 @@ impl Batch<'_> {
 
     /// The limits keep sums and products within float32.
     fn raise<T: Real>(&self, weight: f64) -> T {
-        let raised = match self.power {
-            0.0 => 1.0,
-            0.5 => (weight / self.unit).sqrt(),
-            1.0 => weight / self.unit,
-            power => (weight / self.unit).powf(power),
-        };
-        T::round_from(raised.clamp(1e-12, 1e12))
+        T::round_from(raise(weight / self.unit, self.power).clamp(1e-12, 1e12))
     }
 }

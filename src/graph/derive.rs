@@ -27,7 +27,9 @@ impl Graph {
         let power = (is_weighted && power > 0.0).then_some(power);
         let side = |arcs: &Arcs, other: Option<&Arcs>| {
             if keeps_arcs {
-                return Ok(arcs.reweighted(power.map(|power| move |weight| raise(weight, power))));
+                return Ok(
+                    arcs.reweighted(power.map(|power| move |weight| raise(weight, power) as f32))
+                );
             }
             let task = |rows: &Range<usize>| {
                 job.check().map(|()| match other {
@@ -58,7 +60,7 @@ impl Graph {
         // Looked up in a loop of their own, the nodes' reads overlap. One more ends each list.
         let [ours, theirs] = [0, 1].map(|side| -> Vec<(u32, u32, f32)> {
             let (arcs, nodes) = (sides[side], self.nodes());
-            let weight = |arc| power.map_or(1.0, |power| raise(arcs.weight(arc), power));
+            let weight = |arc| power.map_or(1.0, |power| raise(arcs.weight(arc), power) as f32);
             let entry = |(arc, &end): (_, &u32)| (nodes[end as usize], end, weight(arc));
             let ends = &arcs.targets()[spans[side].clone()];
             spans[side].clone().zip(ends).map(entry).chain([Default::default()]).collect()
@@ -101,7 +103,7 @@ fn copy_rows(arcs: &Arcs, rows: Range<usize>, power: Option<f64>) -> Piece {
         for kept in [span.start..gap.start, gap.end..span.end] {
             piece.targets.extend_from_slice(&arcs.targets()[kept.clone()]);
             if let Some(power) = power {
-                piece.weights.extend(kept.map(|arc| raise(arcs.weight(arc), power)));
+                piece.weights.extend(kept.map(|arc| raise(arcs.weight(arc), power) as f32));
             }
         }
         piece.ends.push(piece.targets.len() as u32);
@@ -118,10 +120,12 @@ pub(super) struct Piece {
     pub weights: Vec<f32>,
 }
 
-fn raise(weight: f64, power: f64) -> f32 {
-    (match power {
-        1.0 => weight,
+/// `powf` is slow, and other powers than these three are rare.
+pub fn raise(weight: f64, power: f64) -> f64 {
+    match power {
+        0.0 => 1.0,
         0.5 => weight.sqrt(),
+        1.0 => weight,
         _ => weight.powf(power),
-    }) as f32
+    }
 }

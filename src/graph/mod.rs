@@ -17,6 +17,7 @@ mod weights;
 
 pub use arcs::Arcs;
 pub use csr::{Csr, Weight, check_size, mix};
+pub use derive::raise;
 pub use weights::WeightScale;
 
 use std::sync::Arc;

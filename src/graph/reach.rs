@@ -16,87 +16,6 @@ use crate::runtime::Job;
 pub const NEVER: u32 = u32::MAX;
 const TASK_ROWS: usize = 1 << 13;
 
-/// A breadth-first search that grows a level at a time, so that it can be stopped.
-pub struct BreadthFirst<'a> {
-    arcs: &'a Arcs,
-    reversed: &'a Arcs,
-    hops: Vec<AtomicU32>,
-    /// In the pieces that the threads found.
-    frontier: LinkedList<Vec<u32>>,
-    depth: u32,
-    work: usize,
-}
-
-impl<'a> BreadthFirst<'a> {
-    /// Along `arcs`, whose reverse is `reversed`.
-    pub fn new<'s>(
-        arcs: &'a Arcs,
-        reversed: &'a Arcs,
-        sources: impl IntoIterator<Item = &'s u32>,
-    ) -> Self {
-        let hops = rows_of(arcs).map(|_| NEVER.into()).collect();
-        let mut search =
-            Self { arcs, reversed, hops, frontier: LinkedList::new(), depth: 0, work: 0 };
-        let sources = Vec::from_iter(sources.into_iter().copied());
-        (search.frontier, search.work) =
-            search.claim(sources.into_par_iter().with_min_len(TASK_ROWS));
-        search
-    }
-
-    /// The rows and arcs of the frontier. There are none once the search is over.
-    pub fn work(&self) -> usize {
-        self.work
-    }
-
-    pub fn grow(&mut self, job: &Job) -> Result<()> {
-        self.depth += 1;
-        let (arcs, hops) = (self.arcs, |row: &u32| self.hops[*row as usize].load(Relaxed));
-        (self.frontier, self.work) = if 32 * self.work > arcs.targets().len() + arcs.row_count() {
-            // Against a large frontier, most rows that are left find a parent among their first arcs.
-            let has_parent = |row: &u32| {
-                let mut parents = self.reversed.neighbours(*row as usize).iter();
-                job.check().is_ok() && parents.any(|parent| hops(parent) < self.depth)
-            };
-            self.claim(rows_of(arcs).filter(|row| hops(row) == NEVER && has_parent(row)))
-        } else {
-            let rows = Vec::from_iter(self.frontier.iter().flatten().copied());
-            let rows = rows.into_par_iter().with_min_len(TASK_ROWS / 16);
-            let ends = rows.flat_map_iter(|row| arcs.neighbours(row as usize).iter().copied());
-            let is_first = |&row: &u32| self.hops[row as usize].swap(self.depth, Relaxed) == NEVER;
-            self.claim(ends.filter(|row| hops(row) == NEVER && is_first(row)))
-        };
-        job.check()
-    }
-
-    /// No row is fewer hops from the sources than this says. It is exact for those that were seen.
-    pub fn fewest_hops(&self, row: u32) -> u32 {
-        self.hops[row as usize].load(Relaxed).min(if self.work == 0 {
-            NEVER
-        } else {
-            self.depth + 1
-        })
-    }
-
-    pub fn bytes(&self) -> usize {
-        2 * size_of_val(&self.hops[..])
-    }
-
-    /// Makes these rows a level. Returns them, and their work.
-    fn claim(&self, rows: impl ParallelIterator<Item = u32>) -> (LinkedList<Vec<u32>>, usize) {
-        let level = rows.inspect(|&row| self.hops[row as usize].store(self.depth, Relaxed));
-        let level = level.collect_vec_list();
-        let work = |rows: &Vec<u32>| {
-            rows.iter().map(|&row| self.arcs.span(row as usize).len() + 1).sum::<usize>()
-        };
-        let work = level.par_iter().map(work).sum();
-        (level, work)
-    }
-}
-
-fn rows_of(arcs: &Arcs) -> impl IndexedParallelIterator<Item = u32> {
-    (0..arcs.row_count() as u32).into_par_iter().with_min_len(TASK_ROWS).with_max_len(4 * TASK_ROWS)
-}
-
 /// The hops from the nearest of `sources` to each row, along `arcs`, whose reverse is `reversed`.
 pub fn hops<'a>(
     arcs: &Arcs,
@@ -104,11 +23,38 @@ pub fn hops<'a>(
     sources: impl IntoIterator<Item = &'a u32>,
     job: &Job,
 ) -> Result<Vec<u32>> {
-    let mut search = BreadthFirst::new(arcs, reversed, sources);
-    while search.work > 0 {
-        search.grow(job)?;
+    let rows = (0..arcs.row_count() as u32).into_par_iter();
+    let rows = rows.with_min_len(TASK_ROWS).with_max_len(4 * TASK_ROWS);
+    let cells: Vec<AtomicU32> = rows.clone().map(|_| NEVER.into()).collect();
+    let hops = |row: &u32| cells[*row as usize].load(Relaxed);
+    let set = |row: &u32, depth| cells[*row as usize].store(depth, Relaxed);
+    // It stays in the pieces that the threads found.
+    let mut frontier = LinkedList::from([Vec::from_iter(sources.into_iter().copied())]);
+    frontier.iter().flatten().for_each(|row| set(row, 0));
+    for depth in 1.. {
+        let size = |row: &u32| arcs.span(*row as usize).len() + 1;
+        let pieces = Vec::from_iter(&frontier);
+        let work: usize = pieces.par_iter().map(|rows| rows.iter().map(size).sum::<usize>()).sum();
+        if work == 0 {
+            break;
+        }
+        frontier = if 32 * work > arcs.targets().len() + arcs.row_count() {
+            // Against a large frontier, most rows that are left find a parent among their first arcs.
+            let has_parent = |row: &u32| {
+                let mut parents = reversed.neighbours(*row as usize).iter();
+                job.check().is_ok() && parents.any(|parent| hops(parent) < depth)
+            };
+            let next = rows.clone().filter(|row| hops(row) == NEVER && has_parent(row));
+            next.inspect(|row| set(row, depth)).collect_vec_list()
+        } else {
+            // Two threads may both take a row, which only repeats a little work.
+            let rows = pieces.par_iter().flat_map(|rows| rows.par_iter().with_min_len(512));
+            let ends = rows.flat_map_iter(|&row| arcs.neighbours(row as usize).iter().copied());
+            ends.filter(|row| hops(row) == NEVER).inspect(|row| set(row, depth)).collect_vec_list()
+        };
+        job.check()?;
     }
-    Ok(search.hops.into_iter().map(AtomicU32::into_inner).collect())
+    Ok(cells.into_iter().map(AtomicU32::into_inner).collect())
 }
 
 /// For each of `rows`, which must be in no set, the length of the shortest D-walk through it.

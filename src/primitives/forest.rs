@@ -1,7 +1,7 @@
 //! Returns the sums of boosted trees' leaves, as LightGBM's own `predict` does.
 //!
 //! That follows one row down one tree, and guesses half its branches wrong. Here many rows take
-//! every split in turn, without a branch, which is some twenty times as fast for small trees.
+//! every split in turn, without a branch, which is about ten times as fast for small trees.
 
 use std::str::FromStr;
 

@@ -1,7 +1,7 @@
 //! What the models in Python need done to every arc, or to every cell of a table.
 //!
 //! A table is row-major, with a row for each of the graph's *rows*, not of its nodes. Each
-//! function has a twin in `dwalks.reference`, and no result depends on the number of threads.
+//! function has a twin in `dwalks.reference` or LightGBM, and no result depends on the number of threads.
 
 mod extend;
 mod few_rows;

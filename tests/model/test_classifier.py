@@ -14,7 +14,7 @@ import dwalks
 from dwalks._core import walks
 from dwalks.inputs.labels import resolve_labels
 from dwalks.model import effort, posing
-from dwalks.model.classifier import Task
+from dwalks.model.posing import Task
 from dwalks.options import Options
 from dwalks.results.walks import decide
 

@@ -13,8 +13,7 @@ from dwalks.graph.graph import Graph, as_graph
 from dwalks.inputs.features import resolve_features
 from dwalks.inputs.labels import Labels, resolve_labels, warn_of_extra_nodes
 from dwalks.inputs.priors import Priors, resolve_priors
-from dwalks.model.classifier import Task
-from dwalks.model.posing import with_isolated
+from dwalks.model.posing import Task, with_isolated
 from dwalks.model.verdict import PREDICTED
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.classification import Classification

@@ -15,9 +15,9 @@ from dwalks.compute.scoring import differences, score
 from dwalks.errors import InputError
 from dwalks.inputs.priors import Priors
 from dwalks.inputs.sets import SeedSets
-from dwalks.model.classifier import Task
 from dwalks.model.hiding import Keys, id_keys, scramble, stratify
 from dwalks.model.network import Network
+from dwalks.model.posing import Task
 from dwalks.options import Options, Progress, whole_number
 from dwalks.results.report import LengthScore, Report
 from dwalks.results.walks import hold_out, without

@@ -33,6 +33,7 @@ def product(matrix: Any, table: Table, workers: Workers = ALONE) -> Table:
 
 def cross_product(left: Table, right: Table, workers: Workers) -> Table:
     """`left.T @ right`, in float64."""
+    # Blocks are long even where rows are wide, since each gives a whole product to add up.
     parts = workers.map(lambda rows: left[rows].T @ right[rows], len(left), min(left.shape[1], 64))
     return np.asarray(np.sum(parts, axis=0, dtype=np.float64))
 
@@ -66,9 +67,9 @@ def dot(left: Table, right: Table) -> Table:
     return products.repeat(left.shape[2], axis=1)
 
 
-def line_search(direction: Table, product: Table, size: Table) -> Table:
-    """The best stride along `direction`, given the system's product with it."""
-    curvature = dot(direction, product)
+def line_search(direction: Table, image: Table, size: Table) -> Table:
+    """The best stride along `direction`, given its `image` under the system."""
+    curvature = dot(direction, image)
     strides: Table = np.where(curvature > 1e-20, size, 0) / np.maximum(curvature, 1e-20)
     return strides
 
@@ -79,11 +80,11 @@ def conjugate_gradients(system: Callable[[Table], Table], targets: Table, steps:
     direction, size = targets, dot(targets, targets)
     negligible = size * 1e-8 + 1e-30
     for _ in range(steps):
-        product = system(direction)
+        image = system(direction)
         # Once a run has converged, further steps would only amplify rounding.
-        stride = line_search(direction, product, size) * (size > negligible)
+        stride = line_search(direction, image, size) * (size > negligible)
         solution += stride * direction
-        residual -= stride * product
+        residual -= stride * image
         size, before = dot(residual, residual), size
         direction = residual + size / (before + negligible) * direction
     return solution

@@ -9,51 +9,30 @@ conclude  those become probabilities, less decided where no hidden seed was like
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dwalks._core.primitives import require_memory
 from dwalks.cached import cached_property
-from dwalks.graph.graph import Graph
-from dwalks.inputs.features import Features
-from dwalks.inputs.labels import Labels
 from dwalks.model.class_sizes import estimate_shares
 from dwalks.model.effort import Effort
 from dwalks.model.embedding import Embedding
-from dwalks.model.evidence.features import features, own_features
-from dwalks.model.evidence.shape import shape
 from dwalks.model.evidence.walks import walk
-from dwalks.model.hiding import Keys, scramble
+from dwalks.model.hiding import scramble
 from dwalks.model.layers import Head
 from dwalks.model.network import Table
-from dwalks.model.posing import pose
+from dwalks.model.posing import Task, pose
+from dwalks.model.preparing import Prepared, prepare
 from dwalks.model.problem import Problem, Runs
 from dwalks.model.signals import Signal
 from dwalks.model.support import example_weights
 from dwalks.model.terms import Stage, stages
 from dwalks.model.training import Hidden, signals_of, train
 from dwalks.model.verdict import Verdict
-from dwalks.model.workers import Workers, working
-from dwalks.options import Options
+from dwalks.model.workers import working
 
-# The features are scaled and cut down by this many rows.
-_EMBEDDING_SAMPLE = 10_000
 # Hiding one part of the seeds in this many leaves the walks much as they are.
 _AMPLE_PARTS = 8
-
-
-class Task(NamedTuple):
-    graph: Graph
-    labels: Labels
-    features: Features | None
-    """With a row for each of the graph's nodes, and no others."""
-    priors: Table
-    empirical: bool
-    """Whether the user left the classes' sizes to the seeds, which `priors` then count."""
-    random_state: int
-    options: Options
 
 
 @dataclass(frozen=True)
@@ -73,8 +52,8 @@ class Fitted:
     def replay(self) -> tuple[Problem, list[dict[str, Signal]]]:
         """The final run again, with each layer's signals kept, to explain it or to save it."""
         with working(self.task.options) as workers:
-            problem = replace(_posed(self.task, workers), effort=self.effort)
-            _prepare(self.task, problem, self.embedding, kept=True)
+            problem = replace(pose(self.task, workers), effort=self.effort)
+            prepare(self.task, problem, self.embedding, kept=True)
             run, seen = _runs(problem, self.task.random_state)[1], []
             for layer, stage in zip(self.head.layers, stages(bool(self.embedding)), strict=False):
                 seen.append({signal.name: signal for signal in signals_of(stage, run)})
@@ -82,21 +61,12 @@ class Fitted:
         return problem, [problem.fixed | signals for signals in seen]
 
 
-@dataclass
-class Prepared:
-    """The signals that no label enters, kept for calls that differ only in their seeds."""
-
-    depends_on: tuple[object, ...] = ()
-    signals: dict[str, Signal] = field(default_factory=dict)
-    embedding: Embedding | None = None
-
-
 def classify(task: Task, prepared: Prepared | None = None) -> tuple[Fitted, Verdict]:
     """The verdict has rows to spare for the nodes that only the labels name."""
     with working(task.options) as workers:
         plan = stages(bool(task.features))
         workers.expect(sum(len(stage.evidence) for stage in plan) + 1)
-        embedding, head, hidden, run = _trained(task, _posed(task, workers), plan, prepared)
+        embedding, head, hidden, run = _trained(task, pose(task, workers), plan, prepared)
         problem, support = run.problem, run.walked[0].support.ravel()
         logits = head.apply(run, (signals_of(stage, run) for stage in plan))
         priors = task.priors[problem.classes]
@@ -122,17 +92,12 @@ def classify(task: Task, prepared: Prepared | None = None) -> tuple[Fitted, Verd
     return fitted, verdict
 
 
-def _posed(task: Task, workers: Workers) -> Problem:
-    present = task.features.present if task.features else None
-    return pose(task.graph, task.labels, present, task.options, workers)
-
-
 def _trained(
     task: Task, problem: Problem, plan: list[Stage], prepared: Prepared | None
 ) -> tuple[Embedding | None, Head, Hidden, Runs]:
     """With as much effort as the hidden seeds call for. The final run has yet to be made."""
     while True:
-        embedding = _reuse(task, problem, prepared) if prepared else _prepare(task, problem)
+        embedding = prepared.prepare(task, problem) if prepared else prepare(task, problem)
         hidden, run = _runs(problem, task.random_state)
         outcome = train(problem, plan, hidden, run.walked[0].support[problem.sample].ravel())
         hidden.batches.clear()
@@ -140,45 +105,6 @@ def _trained(
             return embedding, outcome, hidden, run
         del run
         problem = replace(problem, effort=outcome, fixed={})
-
-
-def _reuse(task: Task, problem: Problem, prepared: Prepared) -> Embedding | None:
-    """As `_prepare`, with the same answer."""
-    rows = problem.nodes.tobytes(), problem.reached.tobytes()
-    if (depends_on := (problem.power, problem.effort.thorough, *rows)) != prepared.depends_on:
-        prepared.signals, prepared.depends_on = problem.fixed, depends_on
-        prepared.embedding = _prepare(task, problem)
-    problem.fixed = prepared.signals
-    return prepared.embedding
-
-
-def _prepare(
-    task: Task, problem: Problem, embedding: Embedding | None = None, kept: bool = False
-) -> Embedding | None:
-    """Gives the problem its fixed signals. Returns the embedding of any features."""
-    given, nodes = task.features, problem.nodes
-    require_memory(_bytes_needed(task, problem, kept), task.options.max_memory)
-    problem.fixed.update((signal.name, signal) for signal in shape(problem, bool(given)))
-    if not given:
-        return None
-    if not embedding:
-        sample = _least(problem.node_keys, given.present & (problem.rows >= 0), _EMBEDDING_SAMPLE)
-        thorough = problem.effort.thorough
-        embedding = Embedding.learn(
-            given.matrix[sample], given.is_indicator, thorough, problem.workers
-        )
-    dtype = problem.network.dtype
-    own = own_features(embedding, given.matrix, given.present, nodes, problem.workers, dtype)
-    problem.fixed.update((signal.name, signal) for signal in own)
-    problem.fixed.update((signal.name, signal) for signal in features(problem, embedding))
-    return embedding
-
-
-def _least(keys: Keys, is_wanted: Table, count: int) -> Table:
-    """The places of the least of the wanted keys, in order. Keys are even over their range."""
-    share = min(2 * count / np.count_nonzero(is_wanted), 1)
-    places = np.flatnonzero(is_wanted & (keys <= np.uint64(int(share * 2**64) - 1)))
-    return places[np.argsort(keys[places])[:count]]
 
 
 def _runs(problem: Problem, random_state: int) -> tuple[Hidden, Runs]:
@@ -196,28 +122,6 @@ def _runs(problem: Problem, random_state: int) -> tuple[Hidden, Runs]:
             final.walked.append(walked)
     final.walked = final.walked or [walk(final)]
     return Hidden(folds, batches), final
-
-
-def _bytes_needed(task: Task, problem: Problem, kept: bool) -> int:
-    """An upper bound on the peak. If `kept`, every signal of the final run stays."""
-    network, effort, graph = problem.network, problem.effort, task.graph
-    given, classes = task.features, len(task.priors)
-    tables = (6 + 4 * kept) * problem.batch_size
-    lattice = (effort.length // 2 + 1) * min(2 * classes * problem.batch_size + 2, 16)
-    columns = lattice + (300 if effort.thorough else 20)
-    hidden = len(problem.seeds) * effort.folds // effort.parts
-    cells = hidden * (60 * classes + 2000 * effort.thorough)
-    # A graph with directions or weights is copied for each power that is tried.
-    copies = 4 if graph.weighted or problem.arcs else network.arc_count != graph._core.arc_count
-    if given:
-        width = min(given.matrix.shape[1], 2 * Embedding.most_columns(effort.thorough))
-        tables, copies = tables + 7 * (effort.folds + 4 * kept), copies + 3
-        columns += width * (5 if effort.thorough else 3)
-        cells += width * (10 * min(len(network), _EMBEDDING_SAMPLE) + 4 * given.matrix.shape[1])
-        cells += 6 * given.matrix.size if hasattr(given.matrix, "nnz") else given.matrix.size
-    cells += len(network) * (tables * classes + columns)
-    cells += graph.node_count * (8 + classes * (len(network) < graph.node_count))
-    return int(cells * network.dtype.itemsize + 8 * copies * network.arc_count)
 
 
 def _by_node(

@@ -8,8 +8,8 @@ import numpy as np
 
 from dwalks._core import walks
 from dwalks.errors import InputError
-from dwalks.model.classifier import Task
 from dwalks.model.network import Table
+from dwalks.model.posing import Task
 from dwalks.model.verdict import TOO_FAR, Verdict
 from dwalks.model.workers import working
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from dwalks._core.graph import CoreGraph
 from dwalks.graph.graph import Graph
+from dwalks.inputs.features import Features
 from dwalks.inputs.labels import Labels
 from dwalks.model.edge_weights import choose_power
 from dwalks.model.effort import Effort
@@ -20,11 +22,22 @@ from dwalks.options import Options
 _SAMPLE = 2000
 
 
-def pose(
-    graph: Graph, labels: Labels, present: Table | None, options: Options, workers: Workers
-) -> Problem:
-    """`present` says which nodes have features, if any do."""
-    options, count = replace(options, progress=False), graph.node_count
+class Task(NamedTuple):
+    graph: Graph
+    labels: Labels
+    features: Features | None
+    """With a row for each of the graph's nodes, and no others."""
+    priors: Table
+    empirical: bool
+    """Whether the user left the classes' sizes to the seeds, which `priors` then count."""
+    random_state: int
+    options: Options
+
+
+def pose(task: Task, workers: Workers) -> Problem:
+    graph, labels = task.graph, task.labels
+    present = task.features.present if task.features else None
+    options, count = replace(task.options, progress=False), graph.node_count
     numbers = id_numbers(graph._ids, np.arange(count))
     given = Network(graph._core, options)
     nodes, rows = given.order()

@@ -11,7 +11,7 @@ import numpy as np
 from dwalks.model.algebra import centred, conjugate_gradients, product, visible_mean
 from dwalks.model.network import Table
 from dwalks.model.readouts import Lift
-from dwalks.model.short_rows import by_column, outer
+from dwalks.model.short_rows import by_column
 from dwalks.model.workers import Workers
 
 # The penalties that are tried, in units of an example's mean squared length.
@@ -185,7 +185,7 @@ def sparse_ridge(lesson: Lesson, steps: int = 15) -> tuple[SparseRidge, Table]:
     """As `ridge`, on a sparse matrix with rows of length 1. Its answers are from the folds."""
     words, hidden = lesson.signals[0], np.arange(lesson.folds.max() + 1)
     is_seen = np.append(lesson.folds[:, None] != hidden, np.ones((len(lesson.folds), 1), bool), 1)
-    visible = outer(is_seen[:, :, None].astype(lesson.shares.dtype), np.ones_like(lesson.shares))
+    visible = is_seen[:, :, None].astype(lesson.shares.dtype).repeat(len(lesson.shares), axis=2)
     by_word, workers = words.T.tocsr(), lesson.workers
 
     def solution(dual: Table) -> tuple[Table, Table]:

@@ -38,8 +38,7 @@ class Trees:
         return list(map(Forest, self.texts))
 
     def __call__(self, signals: Sequence[Table], folds: Table) -> Table:
-        columns = join(signals)[:, 0].astype(np.float64)
-        models = _model_of(folds, len(self.texts) - 1).tolist()
+        columns, models = join(signals)[:, 0], _model_of(folds, len(self.texts) - 1).tolist()
         scores = {
             model: _scores(self._forests[model], columns, self.shares) for model in set(models)
         }
@@ -65,12 +64,9 @@ def trees(lesson: Lesson) -> tuple[Trees, Table] | None:
     def grow(model: int) -> str:
         is_hidden = _model_of(lesson.folds, count) == model
         data = lightgbm.Dataset(columns[~is_hidden], lesson.labels[~is_hidden].argmax(axis=1))
-        text: str = lightgbm.train(
-            settings, data, rounds, keep_training_booster=True
-        ).model_to_string()
-        if is_hidden.any():
-            hidden = columns[is_hidden].astype(np.float64)
-            answers[is_hidden] = _scores(Forest(text), hidden, lesson.shares)
+        booster = lightgbm.train(settings, data, rounds, keep_training_booster=True)
+        text: str = booster.model_to_string()
+        answers[is_hidden] = _scores(Forest(text), columns[is_hidden], lesson.shares)
         return text
 
     return Trees(lesson.shares, lesson.workers.each(grow, range(count + 1))), answers
@@ -81,11 +77,9 @@ def _model_of(folds: Table, count: int) -> Table:
 
 
 def _scores(forest: Forest, columns: Table, shares: Table) -> Table:
-    is_binary = len(shares) == 2
-    logits = (
-        forest.scores(columns, 1) * [-0.5, 0.5]
-        if is_binary
-        else forest.scores(columns, len(shares))
-    )
+    if len(shares) == 2:
+        logits = forest.scores(columns.astype(np.float64), 1) * [-0.5, 0.5]
+    else:
+        logits = forest.scores(columns.astype(np.float64), len(shares))
     scores: Table = (logits - np.log(shares)).astype(shares.dtype)
     return scores

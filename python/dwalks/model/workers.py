@@ -39,15 +39,11 @@ class Workers:
         """`work` for each item. It may call this again, and threads that are idle then help."""
         if min(len(items), self._threads) < 2:
             return list(map(work, items))
-        waiting, outcomes = deque(enumerate(items)), {}
+        waiting, outcomes = iter(range(len(items))), {}
 
         def take_turns() -> None:
-            while waiting:
-                try:
-                    index, item = waiting.popleft()
-                except IndexError:
-                    return
-                outcomes[index] = work(item)
+            for index in waiting:
+                outcomes[index] = work(items[index])
 
         turns = [self._pool.submit(take_turns) for _ in range(min(len(items), self._threads))]
         try:
@@ -58,7 +54,7 @@ class Workers:
             for turn in turns:
                 turn.result()
         finally:
-            waiting.clear()
+            deque(waiting, maxlen=0)  # After an error, no thread starts on another item.
         return [outcomes.pop(index) for index in range(len(items))]
 
     def expect(self, steps: int) -> None:

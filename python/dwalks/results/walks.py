@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from dwalks._core import walks as core
 from dwalks.cached import cached_property
 from dwalks.inputs.priors import resolve_priors
-from dwalks.model.classifier import Fitted, Prepared, Task, classify
+from dwalks.model.classifier import Fitted, classify
 from dwalks.model.fixed_length import classify_at
 from dwalks.model.hiding import id_keys
+from dwalks.model.posing import Task
+from dwalks.model.preparing import Prepared
 from dwalks.model.verdict import Verdict
 from dwalks.words import counted
 

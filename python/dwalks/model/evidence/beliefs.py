@@ -52,9 +52,8 @@ def _self_trained(name: str, runs: Runs, proba: Table, source: str) -> Signal:
     offset = -centre @ projection
     values = product(columns, projection, problem.workers)
     values += offset
-    return Signal(
-        name, values.reshape(runs.shape), Recipe(source, projection=projection, offset=offset)
-    )
+    recipe = Recipe(source, projection=projection, offset=offset)
+    return Signal(name, values.reshape(runs.shape), recipe)
 
 
 def _regressors(problem: Problem, columns: Table) -> tuple[Table, Table, Table]:

@@ -14,7 +14,7 @@ import numpy as np
 from dwalks.model.algebra import centred, conjugate_gradients, dot, line_search, visible_mean
 from dwalks.model.network import Table
 from dwalks.model.problem import Runs
-from dwalks.model.short_rows import by_column, outer
+from dwalks.model.short_rows import by_column
 from dwalks.model.signals import Recipe, Signal, gather
 
 # In units of a typical seed's kernel with itself.
@@ -24,15 +24,12 @@ _SAMPLE = 2000
 
 def rows(runs: Runs) -> Iterator[Signal]:
     problem, network, seeds = runs.problem, runs.network, runs.problem.seeds
-    # In the shape of the labels, since NumPy is slow to repeat a cell along a short row.
-    roots, inverse_roots, visible = (
-        outer(np.broadcast_to(column, runs.visible.shape)[..., None], np.ones_like(problem.shares))
-        for column in (
-            np.sqrt(network.degrees.take(seeds))[:, None],
-            np.sqrt(network.inverse_degrees.take(seeds))[:, None],
-            runs.visible,
-        )
+    # In the shape of the labels, since NumPy is slow to broadcast along short rows.
+    roots, inverse_roots = (
+        np.sqrt(degrees.take(seeds)).repeat(runs.labels[0].size).reshape(runs.labels.shape)
+        for degrees in (network.degrees, network.inverse_degrees)
     )
+    visible = runs.visible[:, :, None].astype(network.dtype).repeat(runs.shape[2], axis=2)
     owners, _, weights = network.neighbours(seeds[:_SAMPLE])
     ridge = (
         _RIDGE * float(weights**2 @ network.inverse_degrees[seeds[owners]]) / len(seeds[:_SAMPLE])
