@@ -26,7 +26,7 @@ SECTIONS = {
     "predict": "predict_speed.py",
     "sets": "batch.py many-sets",
     "kernel": "kernel.py --part-filled",
-    "few-classes": "kernel.py --classes 2 3 5",
+    "few-classes": "kernel.py --classes 2 3 5 9 17",
     "reading": "reading.py --rows 5000000 --kinds plain --repeats 2",
     "calls": "paths.py --nodes 5000 50000 --only models calls",
     "commands": "paths.py --nodes 5000 50000 --only commands formats imports",

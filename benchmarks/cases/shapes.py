@@ -150,7 +150,8 @@ def calls(nodes: int, _: Path) -> Iterator[Case]:
     )
     node = int(np.flatnonzero((labels < 0) & (np.diff(matrix.indptr) > 5))[0])
     ours = partial(dwalks.classify(graph, labels).explain, node)
-    yield "`result.explain`", ours, "SciPy, two sets", partial(walks, sets[:2], 10)
+    ours()  # The first explanation runs the model again.
+    yield "`result.explain`, after the first", ours, "SciPy, two sets", partial(walks, sets[:2], 10)
 
     from dwalks.sklearn import DWalksClassifier
 
