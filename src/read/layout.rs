@@ -108,8 +108,13 @@ impl Layout {
             (_, SPACES) => "put quotes around a cell that has a space in it",
             _ => "put quotes around a cell that has the separator in it",
         };
-        let (count, plural) = (row.width, if row.width == 1 { "" } else { "s" });
-        let wanted = if count < self.least { self.least } else { self.width };
+        let wanted = if row.width < self.least { self.least } else { self.width };
+        // The pipes around a Markdown row part no cells.
+        let (count, wanted) = match (self.dialect.separator, row.cell(0)) {
+            (b'|', []) => (row.cells.len() - 1, wanted.saturating_sub(1)),
+            _ => (row.width, wanted),
+        };
+        let plural = if count == 1 { "" } else { "s" };
         row.fault(&format!("has {count} cell{plural}, and not {wanted}; {advice}"), Some("sep"))
     }
 }

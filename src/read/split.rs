@@ -154,6 +154,9 @@ impl<'a> Splitter<'a> {
     fn take_plain_cell(&mut self) -> usize {
         let end = self.next_stop();
         let mut cell = &self.text[self.at..end];
+        if cell.last() == Some(&b'\\') && [self.byte(self.start), self.byte(end)] == *b"||" {
+            return self.take_markdown_cell();
+        }
         if cell.last().is_some_and(|last| last & 0x7F <= b' ') {
             while let [rest @ .., b' ' | b'\t'] | [rest @ .., 0xC2, 0xA0] = cell {
                 cell = rest;
@@ -161,6 +164,17 @@ impl<'a> Splitter<'a> {
         }
         self.cells.push(cell);
         end
+    }
+
+    /// In a row that starts with a pipe, `\|` is a pipe within the cell.
+    #[cold]
+    fn take_markdown_cell(&mut self) -> usize {
+        let line = &self.text[self.at..self.line_end()];
+        let is_end = |&at: &usize| line[at] == b'|' && line[at - 1] != b'\\';
+        let length = (1..line.len()).find(is_end).unwrap_or(line.len());
+        let cell = String::from_utf8_lossy(line[..length].trim_ascii_end()).replace("\\|", "|");
+        self.cells.push(self.arena.alloc_str(&cell).as_bytes());
+        self.at + length
     }
 
     #[inline(always)]

@@ -57,3 +57,15 @@ def test_one_label_a_line():
 
 def test_dashes_beside_an_id_are_an_id():
     assert dwalks.read_graph(io.StringIO("a,b\n---,a\n")).nodes.tolist() == ["a", "b", "---"]
+
+
+def test_markdown_keeps_an_escaped_pipe_in_its_cell():
+    text = "| from | to |\n|---|---|\n| sp\\|P1 | a \\| b |\n|\\|x|c\\||\n"
+    assert dwalks.read_graph(io.StringIO(text)).nodes.tolist() == ["sp|P1", "a | b", "|x", "c|"]
+
+
+@pytest.mark.parametrize("read", [dwalks.read_graph, dwalks.read_labels, dwalks.read_sets])
+def test_markdown_with_a_cell_too_many_is_refused(read):
+    text = "| node | label |\n|---|---|\n| a | x |\n| b | y | z |\n| c | x |\n"
+    with pytest.raises(dwalks.InputError, match=r"line 4: .* cells"):
+        read(io.StringIO(text))

@@ -147,3 +147,11 @@ def test_many_rows_and_sets_with_repeats(nodes, kind):
     graph = dwalks.Graph.from_edges([kind(0)], [kind(1)])
     found = sets("node,set\n" + "".join(f"{node},{name}\n" for node, name in rows), graph)
     assert list(found.items()) == [(name, list(own)) for name, own in expected.items()]
+
+
+def test_a_name_that_is_merged_down_its_rows_holds_for_them_all(tmp_path):
+    table = pd.DataFrame({"set": list("aaabb"), "gene": list("vwxyz"), "note": "none"})
+    table.set_index(["set", "gene"]).to_excel(path := tmp_path / "sets.xlsx")
+    assert dwalks.read_sets(path) == {"a": ["v", "w", "x"], "b": ["y", "z"]}
+    with pytest.warns(dwalks.DwalksWarning, match="merged cell"):
+        dwalks.read_sets(io.StringIO("set,gene\na,v\n,w\n,x\nb,y\n,z\n"))

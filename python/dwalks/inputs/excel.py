@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from contextlib import suppress
 from typing import IO, Any
 
 from dwalks.errors import InputError
@@ -28,6 +29,11 @@ def sheet_as_text(file: IO[bytes], pick: Pick) -> bytes:
     text = io.StringIO()
     for sheet in sheets:
         rows = sheet.to_python(skip_empty_area=False)
+        # Looking for merged cells takes a second pass, and OpenDocument files do not allow it.
+        with suppress(calamine.MergedCellsNotSupported):
+            if any("" in row for row in rows):
+                merged = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                _fill_down(rows, merged.merged_cell_ranges)
         csv.writer(text, "excel-tab").writerows(map(_as_typed, row) for row in rows)
     return text.getvalue().encode()
 
@@ -38,6 +44,13 @@ def _choose(names: list[str], pick: Pick) -> list[str]:
         problem = f"there is no sheet {pick!r} among {examples(names, 12)}"
         raise ReadError(problem, option="sheet", advice="give --sheet a name or a position from 1")
     return names if pick is None else [keys[str(pick).lower()]]
+
+
+def _fill_down(rows: list[list[Any]], ranges: list[Any]) -> None:
+    """A cell that is merged down a column belongs to each of its rows."""
+    for (top, left), (bottom, right) in ranges:
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
+            row[left] = rows[top][left]
 
 
 def _as_typed(cell: Any) -> Any:

@@ -110,6 +110,12 @@ def _read_pairs(file: Source, ids: Ids | None) -> tuple[Pairs, str]:
     if label is node:
         pairs.classes = Column(object_array([file.stem]), np.zeros(len(pairs.nodes), np.int32))
         description = f"one set, from {node}"
+    named = np.count_nonzero(pairs.classes.positions() >= 0)
+    if label.at < node.at and len(pairs.nodes) > named == len(pairs.classes.values):
+        file.warn(
+            "each set is named once, and the rows that name none are skipped: if a name stands "
+            "for the rows below it, as a merged cell does, fill it in"
+        )
     if joint := _find_joint(node, ids):
         pairs = _with_row_for_each_member(pairs, joint)
     if ids is not None:

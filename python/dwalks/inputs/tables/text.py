@@ -10,7 +10,7 @@ from dwalks.errors import InputError
 from dwalks.graph.ids import Ids
 from dwalks.inputs.faults import NoEdgesError
 from dwalks.inputs.source import Source
-from dwalks.inputs.tables.dialect import SEPARATORS, SPACES, TAB, Sample, find_dialect
+from dwalks.inputs.tables.dialect import PIPE, SEPARATORS, SPACES, TAB, Sample, find_dialect
 from dwalks.inputs.tables.fields import Choice, Field, Fields
 from dwalks.inputs.tables.header import Body, Finder, Kind, has_expected_names
 from dwalks.inputs.tables.scan import Pairs, Scan
@@ -54,7 +54,10 @@ class TextTable:
         self.start = self._headers[-1].end if self._headers else self.top.start
         self.rows = [row for row in rows if not row.is_marked] or rows
         """The first rows of data, which begin at the offset `start`."""
-        count = min(self.width, max(len(row.cells) for row in sample.rows) + 1)
+        # Nothing may follow the pipe that closes a Markdown row.
+        is_framed = not self.top.cell(0) and not self.top.cell(self.width - 1)
+        self._most_cells = self.width - (is_framed and self.dialect.separator == PIPE)
+        count = min(self._most_cells, max(len(row.cells) for row in sample.rows) + 1)
         titles = [*names, *[""] * count] if names else [None] * count
         self.fields = Fields(
             Field(at, titles[at], [row.cell(at) for row in self.rows]) for at in range(count)
@@ -76,7 +79,7 @@ class TextTable:
         chosen = [*numbers, *([] if self._has_marked_ids else pair[1:])] * (separator == SPACES)
         more["expected_rows"] = int(1.25 * self._guess_row_count())
         more["numeric_if_marked"] = [at for at in chosen if at and self.fields[at].is_numeric]
-        more |= {"least": least, "width": self.width, "least_if_marked": min(2, self.width)}
+        more |= {"least": least, "width": self._most_cells, "least_if_marked": min(2, self.width)}
         headers = [row.cells for row in self._headers]
         return Scan(self._file, self.dialect, pair, numbers, self.start, headers=headers, **more)
 
