@@ -108,7 +108,8 @@ class Options:
         try:
             yield replace(self, max_memory=self.max_memory - size)
         except MemoryError as error:
-            raise MemoryError(f"{error}, after {size / 1e6:.3g} MB for {what}") from None
+            message = f"{error}, after {size / 1e6:.3g} MB for {what}: allow for both"
+            raise MemoryError(message) from None
 
 
 def whole_number(name: str, value: Any, *, least: int) -> int:

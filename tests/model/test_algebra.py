@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from dwalks.model.algebra import cross_product, orthonormal, product
-from dwalks.model.embedding import _leading_axes
 from dwalks.model.workers import ALONE, working
 from dwalks.options import Options
 
@@ -30,12 +29,3 @@ def test_orthonormal_vectors_span_the_same_space():
     basis, squares = orthonormal(vectors, ALONE)
     np.testing.assert_allclose(basis @ (basis.T @ vectors), vectors, atol=1e-3)
     np.testing.assert_allclose(squares[::-1], np.linalg.svd(vectors)[1] ** 2, rtol=1e-3)
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_leading_axes_are_the_right_singular_vectors(form):
-    rng = np.random.default_rng(0)
-    matrix = (rng.normal(size=(400, 60)) * 0.7 ** np.arange(60)).astype(np.float32)
-    axes = _leading_axes(form(matrix), 5, ALONE)
-    cosines = np.linalg.svd(matrix)[2][:5] @ (axes / np.linalg.norm(axes, axis=0))
-    np.testing.assert_allclose(np.abs(cosines), np.eye(5), atol=1e-2)

@@ -85,6 +85,23 @@ def test_a_pickle_names_only_public_classes(length):
     assert (copy.blend, copy.explain(node).terms) == (result.blend, result.explain(node).terms)
 
 
+def test_a_pickle_keeps_its_fit(monkeypatch):
+    matrix, truth, labels = planted(300, seed_share=0.4)
+    features = np.random.default_rng(0).normal(truth[:, None], 2, (300, 4))
+    result, node = dwalks.classify(matrix, labels, features=features), int(labels.argmin())
+    copy = pickle.loads(pickle.dumps(result))
+    monkeypatch.delattr("dwalks.model.classifier.train")
+    assert copy.explain(node).terms == result.explain(node).terms
+
+
+def test_a_pickle_without_its_fit_still_explains_its_own_answers():
+    result = pickle.loads((RELEASED.parent / "words-without-fit.pickle").read_bytes())
+    for node in np.flatnonzero(result.status == "predicted")[:10].tolist():
+        why = result.explain(node)
+        odds = np.log(why.winner.probability / why.runner_up.probability)
+        assert sum(why.terms.values()) == pytest.approx(odds, abs=0.01)
+
+
 def test_a_result_of_0_1_0_opens_whole(tmp_path):
     old = pickle.loads((RELEASED / "result.pickle").read_bytes())
     for result in (old, pickle.loads(pickle.dumps(old))):

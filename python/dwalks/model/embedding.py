@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 
 from dwalks.extras import require
-from dwalks.model.algebra import orthonormal, product
+from dwalks.model.algebra import product
 from dwalks.model.network import Table
 from dwalks.model.signals import unit_rows
-from dwalks.model.workers import Workers
 
 TABLE_COLUMNS = 64
 """Features with at most this many numbers are a table, whose columns mean something each."""
@@ -23,7 +22,6 @@ _PAIRED = 12
 # In spreads: where a tail counts as heavy, and beyond which no value may go.
 _HEAVY_TAIL, _LIMIT = 5, 20
 _LEAST_SPREAD = 1e-36
-_POWER_STEPS, _SPARE_AXES = 3, 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Numbers:
     axes: Table | None
 
     @classmethod
-    def learn(cls, sample: Any, columns: Table, size: int, workers: Workers) -> Numbers:
+    def learn(cls, sample: Any, columns: Table, size: int) -> Numbers:
         values = _dense(sample, columns).T.copy()
         is_missing = np.isnan(values)
         values[is_missing.all(axis=1)] = 0
@@ -68,7 +66,7 @@ class Numbers:
         return (
             whole
             if len(columns) <= size
-            else replace(whole, axes=_leading_axes(whole(sample), size, workers))
+            else replace(whole, axes=_leading_axes(whole(sample), size))
         )
 
     @property
@@ -100,11 +98,11 @@ class Words:
     """The commonest few, which can mean more together than apart."""
 
     @classmethod
-    def learn(cls, sample: Any, columns: Table, size: int, workers: Workers) -> Words:
+    def learn(cls, sample: Any, columns: Table, size: int) -> Words:
         counts = np.bincount(_sparse(sample, columns).indices, minlength=len(columns))
         weights = np.sqrt(np.log((1 + sample.shape[0]) / (1 + counts)) + 1).astype(np.float32)
         words = cls(columns, weights, np.zeros(0), np.argsort(-counts, kind="stable")[:_PAIRED])
-        return replace(words, axes=_leading_axes(words.weigh(sample), size, workers))
+        return replace(words, axes=_leading_axes(words.weigh(sample), size))
 
     def with_pairs(self, words: Any) -> Any:
         common, (left, right) = words[:, self.common].toarray(), np.triu_indices(len(self.common))
@@ -133,7 +131,7 @@ class Embedding:
         return 256 if thorough else 128
 
     @classmethod
-    def learn(cls, sample: Any, is_indicator: Table, thorough: bool, workers: Workers) -> Embedding:
+    def learn(cls, sample: Any, is_indicator: Table, thorough: bool) -> Embedding:
         """`sample` has some of the rows."""
         (rows, width), size = sample.shape, cls.most_columns(thorough)
         if isinstance(sample, np.ndarray):
@@ -150,8 +148,8 @@ class Embedding:
         numbers, words = np.flatnonzero(~is_word), np.flatnonzero(is_word & (filled > 0))
         return cls(
             width,
-            Numbers.learn(sample, numbers, size, workers) if len(numbers) else None,
-            Words.learn(sample, words, size, workers) if len(words) else None,
+            Numbers.learn(sample, numbers, size) if len(numbers) else None,
+            Words.learn(sample, words, size) if len(words) else None,
         )
 
     def no_rows(self, count: int) -> Any:
@@ -173,18 +171,14 @@ class Embedding:
         return np.concatenate(parts, axis=1), self.words.with_pairs(words)
 
 
-def _leading_axes(matrix: Any, size: int, workers: Workers) -> Table:
-    """The right singular vectors, by subspace iteration from a fixed start."""
-    size, width = min(size, *matrix.shape), matrix.shape[1]
-    transposed = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
-    axes = np.random.default_rng(0).random((width, size + _SPARE_AXES), np.float32) - 0.5
-    for _ in range(_POWER_STEPS):
-        left, _ = orthonormal(product(matrix, axes, workers), workers)
-        axes, squares = orthonormal(product(transposed, left, workers), workers)
-    axes, values = axes[:, ::-1][:, :size], np.sqrt(squares[::-1][:size])
+def _leading_axes(matrix: Any, size: int) -> Table:
+    extmath = require("sklearn.utils.extmath", extra="features")
+    _, values, axes = extmath.randomized_svd(
+        matrix, min(size, *matrix.shape), n_iter=2, random_state=0
+    )
     # Strong directions count for more, since few seeds can tell only those apart.
     strengths = np.sqrt(values / max(values[len(values) // 8], 1e-30)).clip(max=1.5)
-    return np.ascontiguousarray(axes * strengths.astype(np.float32))
+    return np.ascontiguousarray(axes.T * strengths, np.float32)
 
 
 def _dense(matrix: Any, columns: Table) -> Table:

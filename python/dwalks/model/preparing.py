@@ -32,9 +32,7 @@ def prepare(
     if not embedding:
         sample = _least(problem.node_keys, given.present & (problem.rows >= 0), _EMBEDDING_SAMPLE)
         thorough = problem.effort.thorough
-        embedding = Embedding.learn(
-            given.matrix[sample], given.is_indicator, thorough, problem.workers
-        )
+        embedding = Embedding.learn(given.matrix[sample], given.is_indicator, thorough)
     dtype = problem.network.dtype
     own = own_features(embedding, given.matrix, given.present, nodes, problem.workers, dtype)
     problem.fixed.update((signal.name, signal) for signal in own)

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from dwalks.model import embedding, layers, memory, readouts, regression, signals, support, trees
+from dwalks.model.classifier import Fitted
+from dwalks.model.effort import Effort
+from dwalks.model.posing import Task
 
 # Files hold these names and the names of their fields, so neither may change without a migration.
 _RECORDS: dict[str, Any] = {
@@ -23,7 +26,7 @@ _RECORDS: dict[str, Any] = {
 }
 
 
-def flatten(value: Any, arrays: dict[int, Any]) -> Any:
+def _flatten(value: Any, arrays: dict[int, Any]) -> Any:
     """`value` as plain data. Each distinct array goes into `arrays`, and leaves its number."""
     if isinstance(value, np.ndarray):
         arrays.setdefault(id(value), value)
@@ -33,11 +36,11 @@ def flatten(value: Any, arrays: dict[int, Any]) -> Any:
             value._fields if isinstance(value, tuple) else [field.name for field in fields(value)]
         )
         return {
-            type(value).__name__: {name: flatten(getattr(value, name), arrays) for name in names}
+            type(value).__name__: {name: _flatten(getattr(value, name), arrays) for name in names}
         }
     if isinstance(value, dict):
-        return {"mapping": {name: flatten(item, arrays) for name, item in value.items()}}
-    return [flatten(item, arrays) for item in value] if isinstance(value, list) else value
+        return {"mapping": {name: _flatten(item, arrays) for name, item in value.items()}}
+    return [_flatten(item, arrays) for item in value] if isinstance(value, list) else value
 
 
 def restore(plain: Any, arrays: Mapping[str, Any]) -> Any:
@@ -50,3 +53,22 @@ def restore(plain: Any, arrays: Mapping[str, Any]) -> Any:
         return arrays[f"array_{content}"]
     items = {name: restore(item, arrays) for name, item in content.items()}
     return items if kind == "mapping" else _RECORDS[kind](**items)
+
+
+def flatten(value: Any) -> tuple[Any, dict[str, Any]]:
+    """The two arguments from which `restore` makes `value` again."""
+    arrays: dict[int, Any] = {}
+    plain = _flatten(value, arrays)
+    return plain, {f"array_{number}": array for number, array in enumerate(arrays.values())}
+
+
+def flatten_fit(fitted: Fitted) -> tuple[Any, dict[str, Any]]:
+    """A pickle keeps its fit, since another version, or another NumPy, would fit another."""
+    parts = {field.name: getattr(fitted, field.name) for field in fields(fitted)}
+    del parts["task"]
+    return flatten(parts | {"effort": fitted.effort._asdict() | {"deepened": None}})
+
+
+def restore_fit(task: Task, plain: Any, arrays: Mapping[str, Any]) -> Fitted:
+    parts = restore(plain, arrays)
+    return Fitted(task, **parts | {"effort": Effort(**parts["effort"])})

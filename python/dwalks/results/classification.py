@@ -13,6 +13,7 @@ from dwalks.errors import InputError
 from dwalks.inputs.features import Features
 from dwalks.inputs.labels import Labels
 from dwalks.model.hiding import id_keys
+from dwalks.model.storage import flatten_fit, restore_fit
 from dwalks.model.verdict import Verdict as Verdict  # Pickles of 0.1.0 look for it here.
 from dwalks.options import Options, Progress
 from dwalks.results.audit import Audit
@@ -128,13 +129,14 @@ class Classification(Labelling):
         return text
 
     def _plain(self) -> dict[str, Any]:
-        task, rule = self._walks.task, self._walks.rule
+        task, rule, fitted = self._walks.task, self._walks.rule, vars(self._walks).get("fitted")
         return task._asdict() | {
             "labels": _fields(task.labels),
             "features": task.features and _fields(task.features),
             "options": _fields(task.options),
             "rule": _fields(rule) if isinstance(rule, Blend) else tuple(rule),
             "verdict": tuple(self._verdict),
+            "fit": fitted and flatten_fit(fitted),
         }
 
     def _restore(self, state: dict[str, Any], version: int) -> None:
@@ -145,6 +147,8 @@ class Classification(Labelling):
         state["features"] = features and Features(**features)
         state["rule"] = Blend(**rule) if isinstance(rule, dict) else SingleLength(*rule)
         used.__setstate__(state)
+        if fit := state.get("fit"):
+            vars(used)["fitted"] = restore_fit(used.task, *fit)
         Classification.__init__(self, used, Verdict(*state["verdict"]))
 
 

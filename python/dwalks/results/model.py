@@ -98,14 +98,14 @@ class Model(Stored):
 
     def _plain(self) -> dict[str, Any]:
         """Pickles hold what files hold."""
-        arrays: dict[int, Any] = {}
+        memory, arrays = flatten(self._predictor.memory)
         return {
             "directed": self.directed,
             "priors": self._predictor.priors.tolist(),
             "features": self._schema,
             "reading": self._reading,
-            "memory": flatten(self._predictor.memory, arrays),
-            "arrays": {f"array_{number}": array for number, array in enumerate(arrays.values())},
+            "memory": memory,
+            "arrays": arrays,
             "classes": self.classes,
             "ids": self._ids.state,
         }

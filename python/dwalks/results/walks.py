@@ -79,7 +79,7 @@ class Walks:
 
     @cached_property
     def fitted(self) -> Fitted:
-        """The default model. It is fitted here only at a fixed length, or after unpickling."""
+        """The default model. It is fitted here only at a fixed length, or if a pickle lacked it."""
         return classify(self.task)[0]
 
     @cached_property
