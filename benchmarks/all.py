@@ -33,7 +33,8 @@ SECTIONS = {
     "threads": "threads.py",
     "formats": "reading.py --formats --rows 50000",
     "shapes": "paths.py --nodes 5000 50000 --only shapes",
-    "conversions": "paths.py --only edges objects matrices files labels tables",
+    "conversions": "paths.py --nodes 100000 1000000 "
+    "--only edges objects matrices files labels tables",
 }
 LIBRARIES = "dwalks numpy scipy scikit-learn scikit-network python-graphblas polars pandas"
 
