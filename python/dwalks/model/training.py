@@ -131,7 +131,8 @@ def _learn(problem: Problem, hidden: Hidden, is_last: bool, kind: Kind) -> Learn
     # Signals that no label enters can teach at any seed, and not only at the hidden ones.
     taught, thorough = seeds, problem.effort.thorough
     if kind.learner and fixed.keys() >= set(names) and (thorough or kind.uses != "links"):
-        taught = np.union1d(seeds, np.arange(min(len(hidden.folds), _MOST_TAUGHT)))
+        first = min(len(hidden.folds), _MOST_TAUGHT)
+        taught = np.append(np.arange(first), seeds[seeds >= first])
     rows = problem.seeds[taught]
     signals = [
         fixed[name].values[rows] if name in fixed else hidden.signals[name] for name in names
