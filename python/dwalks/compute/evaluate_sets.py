@@ -62,8 +62,7 @@ def evaluate_sets(
     members = members.distinct()
     members = members.sorted_by(scramble(id_keys(graph._ids, members.members, random_state), 2))
     # A set's folds depend on that set alone. A lone member has none to be found from.
-    places = np.arange(len(members.members)) - members.offsets[members.owners]
-    assigned = np.where(members.sizes[members.owners] > 1, places % folds, -1)
+    assigned = np.where(members.sizes[members.owners] > 1, members.places % folds, -1)
     if assigned.max() < 0:
         raise InputError("no set has two members in the graph, so none can be hidden and found")
 

@@ -54,6 +54,11 @@ class SeedSets:
         """The set of each member."""
         return np.repeat(np.arange(len(self)), self.sizes)
 
+    @property
+    def places(self) -> NDArray[np.int64]:
+        """Each member's place in its set, from 0."""
+        return np.arange(len(self.members)) - self.offsets[self.owners]
+
     def span(self, index: int) -> builtins.slice:
         return slice(self.offsets[index], self.offsets[index + 1])
 

@@ -126,8 +126,7 @@ def draw_rivals(
     # Few examples can afford more rivals each.
     count, scale = len(visible), min(_MOST_EXAMPLES // len(visible), _MOST_SCALE)
     hidden = replace(hidden, weights=hidden.relative_weights())
-    places = np.arange(len(hidden.members)) - hidden.offsets[hidden.owners]
-    hidden = hidden.where(places < _MOST_HIDDEN // count)
+    hidden = hidden.where(hidden.places < _MOST_HIDDEN // count)
     slots = min(int(hidden.sizes.max()) + scale * (_DRAWN + _OTHERS), len(keys))
     needed = ranker.nbytes + 4 * keys.nbytes + _BYTES_PER_SLOT * count * slots
     require_memory(needed + _BYTES_PER_MEMBER * len(visible.members), options.max_memory)

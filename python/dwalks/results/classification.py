@@ -13,7 +13,6 @@ from dwalks.errors import InputError
 from dwalks.inputs.features import Features
 from dwalks.inputs.labels import Labels
 from dwalks.model.hiding import id_keys
-from dwalks.model.storage import flatten_fit, restore_fit
 from dwalks.model.verdict import Verdict as Verdict  # Pickles of 0.1.0 look for it here.
 from dwalks.options import Options, Progress
 from dwalks.results.audit import Audit
@@ -129,6 +128,8 @@ class Classification(Labelling):
         return text
 
     def _plain(self) -> dict[str, Any]:
+        from dwalks.model.storage import flatten_fit
+
         task, rule, fitted = self._walks.task, self._walks.rule, vars(self._walks).get("fitted")
         return task._asdict() | {
             "labels": _fields(task.labels),
@@ -140,6 +141,8 @@ class Classification(Labelling):
         }
 
     def _restore(self, state: dict[str, Any], version: int) -> None:
+        from dwalks.model.storage import restore_fit
+
         if not version:
             return Classification.__init__(self, state["_walks"], state["_verdict"])
         rule, features, used = state["rule"], state["features"], object.__new__(Walks)

@@ -71,8 +71,6 @@ class Features:
 
 def resolve_features(graph: Graph, features: Any, labels: Any) -> Features:
     """Checks a matrix or a table against the graph, and chooses how to take each column."""
-    if isinstance(features, Features):
-        return features
     ids, rows = graph._ids, split_rows(graph._ids, features)
     _check_overlap(ids, rows)
     blocks, recipes, account = {}, {}, {}
